@@ -1,0 +1,1 @@
+"""Data only. An editable install finds this folder only if it is a regular package."""

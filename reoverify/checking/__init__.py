@@ -1,0 +1,1 @@
+"""The questions, answered on a symbolic System, and their evidence."""

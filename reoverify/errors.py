@@ -1,0 +1,82 @@
+"""Errors as data: a code, a cause, a place in the user's text and, where one exists, a suggestion."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_EXCERPT_WIDTH = 100
+
+
+class Source(NamedTuple):
+    """A file or a formula, under the name by which the user knows it."""
+
+    name: str
+    text: str
+
+
+class Location(NamedTuple):
+    source: Source
+    offset: int
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.offset) + 1
+
+    @property
+    def column(self) -> int:
+        return self.offset - self.source.text.rfind("\n", 0, self.offset)
+
+    def excerpt(self) -> str:
+        """The line around this place, with a caret under it."""
+        start = max(self.offset - self.column + 1, self.offset - _EXCERPT_WIDTH)
+        line = self.source.text[start : self.offset + _EXCERPT_WIDTH].partition("\n")[0]
+        shown = "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in line)
+        return f"  {shown}\n  {' ' * (self.offset - start)}^"
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.line}:{self.column}"
+
+
+class ReoverifyError(Exception):
+    """The root of everything that reoverify raises on purpose."""
+
+    exit_status = 2
+
+    def __init__(self, code: str, message: str, where: Location | None = None, suggestion: str | None = None) -> None:
+        super().__init__(code, message, where, suggestion)
+        self.code, self.message, self.where, self.suggestion = code, message, where, suggestion
+
+    def __str__(self) -> str:
+        head = f"error: {self.message}"
+        lines = [f"{self.where}: {head}", self.where.excerpt()] if self.where else [head]
+        return "\n".join([*lines, f"hint: {self.suggestion}"] if self.suggestion else lines)
+
+    def to_json(self) -> dict[str, object]:
+        found: dict[str, object] = {"code": self.code, "message": self.message}
+        if self.where:
+            found |= {"file": self.where.source.name, "line": self.where.line, "column": self.where.column}
+        return found | {"suggestion": self.suggestion} if self.suggestion else found
+
+
+class InputError(ReoverifyError):
+    """A model, formula or option is wrong."""
+
+
+class LimitError(ReoverifyError):
+    """A limit on time, memory or size was reached."""
+
+    exit_status = 3
+
+
+class InternalError(ReoverifyError):
+    """reoverify caught itself in a contradiction, and gives no answer rather than a wrong one."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("internal", f"internal error: {message}", None, "please report this, with the model")
+
+
+def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    by_lowered = {candidate.lower(): candidate for candidate in candidates if candidate != name}
+    closest = get_close_matches(name.lower(), by_lowered, n=1)
+    return f"did you mean '{by_lowered[closest[0]]}'?" if closest else None

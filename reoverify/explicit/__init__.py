@@ -1,0 +1,1 @@
+"""An interpreter of Networks that shares no code with the decision diagrams."""

@@ -1,0 +1,164 @@
+"""The steps of a state, found by search."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
+from random import Random
+from typing import Any
+
+from ..errors import LimitError
+from ..limits import checkpoint
+from ..model.evaluation import Fault, Undefined, evaluate
+from ..model.expressions import Expr, mentioned, subexpressions
+from ..model.network import End, Network, allows
+from ..model.traces import State, Step
+from ..model.types import IntType, Type, Value, fits, nth_value, size
+from .flows import NO_FLOW, Flow, Flows
+from .situation import Situation, Values, free_variables
+
+_SMALL_TYPE = 64
+
+
+class SearchTooLong(LimitError):
+    def __init__(self, *_: object) -> None:
+        super().__init__("search", "finding a step by trial takes too long here", None, "try a smaller --data-domain")
+
+
+class Interpreter(Situation):
+    """With `random`, choices are tried in a random order. A `budget` bounds how many are tried."""
+
+    def __init__(
+        self,
+        network: Network,
+        product: frozenset[str],
+        state: State,
+        random: Random | None = None,
+        budget: float = float("inf"),
+    ) -> None:
+        super().__init__(network, product, state)
+        self._random, self._budget = random, budget
+        self._flows = Flows(self, self._arrange, self._spend)
+
+    def steps(self) -> Iterator[Step]:
+        """Every step, lazily and perhaps more than once. A step that faults raises its Fault."""
+        order = list(self._arrange(range(len(self.state))))
+        rank = {instance: position for position, instance in enumerate(order)}
+
+        def extend(flow: Flow, first: int) -> Iterator[Step]:
+            for position in range(first, len(order)):
+                if order[position] not in flow.moves:
+                    for larger in self._flows.starting(flow, order[position], lambda i, p=position: rank[i] < p):  # type: ignore[misc]
+                        possible = False
+                        for data, after in self._completions(larger, {}):
+                            possible = True
+                            yield from self._surviving(larger, data, after)
+                        if possible and not self.network.actions:
+                            yield from extend(larger, position + 1)
+
+        return extend(NO_FLOW, 0)
+
+    def satisfies(self, atom: Expr, step: Step | None = None) -> bool:
+        return self.holds(atom, step, lambda inner: any(self.satisfies(inner, other) for other in self.steps()))
+
+    def _surviving(self, flow: Flow, data: Mapping[int, Value], after: Mapping[int, Values | Fault]) -> Iterator[Step]:
+        movers = {instance: move.ports for instance, move in flow.moves.items()}
+        if not any(move.transition.fallback and self.avoidable(i, movers, data) for i, move in flow.moves.items()):
+            target = list(self.state)
+            for instance, outcome in after.items():
+                if isinstance(outcome, Fault):
+                    raise outcome
+                target[instance] = outcome
+            yield Step(movers, data, tuple(target))
+
+    def avoidable(self, instance: int, movers: Mapping[int, frozenset[int]], data: Mapping[int, Value]) -> bool:
+        """The context rule: can `instance` do without its fallback, in a step that keeps this flow?"""
+        kept = {End(mover, port): True for mover, ports in movers.items() for port in ports}
+        others = [mover for mover, ports in movers.items() if ports and mover != instance]
+        for flow in self._flows.starting(NO_FLOW._replace(ports=kept), instance, lambda _: False, others, False):
+            if not any(self._uses_environment(flow, node) for node in flow.fired if node not in data):
+                for _, after in self._completions(flow, data):
+                    if not any(isinstance(outcome, Fault) for outcome in after.values()):
+                        return True
+        return False
+
+    def _uses_environment(self, flow: Flow, position: int) -> bool:
+        node = self.network.nodes[position]
+        writers, readers = (sum(flow.ports[end] for end in side) for side in self.network.ends[position])
+        present = [sum(self.present(end.instance) for end in side) for side in self.network.ends[position]]
+        return not any(
+            allows(rule.writers, writers, present[0] + self.holds(node.supplied))
+            and allows(rule.readers, readers, present[1] + self.holds(node.drained))
+            for rule in node.rules
+        )
+
+    def _completions(
+        self, flow: Flow, given: Mapping[int, Value]
+    ) -> Iterator[tuple[Mapping[int, Value], Mapping[int, Values | Fault]]]:
+        """Each choice of data for a flow, with what becomes of its movers."""
+        movers, data, after = list(flow.moves.items()), dict(given), dict[int, Values | Fault]()
+
+        def complete(position: int) -> Iterator[None]:
+            if position == len(movers):
+                yield None
+                return
+            instance, (transition, ports) = movers[position]
+            nodes = self.network.instances[instance].nodes
+            sent = {send.target for send in transition.sends}
+            port = min((p for p in ports if nodes[p] not in data), key=sent.__contains__, default=None)
+            if port is None:
+                for after[instance] in self.outcomes(instance, transition, ports, data):
+                    yield from complete(position + 1)
+                return
+            for data[nodes[port]] in self._candidates(flow, nodes[port], data):
+                self._spend()
+                yield from complete(position)
+            data.pop(nodes[port], None)
+
+        return ((dict(data), dict(after)) for _ in complete(0))
+
+    def _candidates(self, flow: Flow, node: int, data: Mapping[int, Value]) -> Iterator[Value]:
+        """The data worth trying at a node: just one, if a mover sends what can already be computed."""
+        type = self.network.nodes[node].type
+        for instance, port in self.network.ends[node].writers:
+            transition, ports = flow.moves.get(instance) or (None, frozenset[int]())
+            nodes = self.network.instances[instance].nodes
+            for send in transition.sends if transition and port in ports and not free_variables(transition) else ():
+                if send.target == port and all(nodes[p] in data for p in mentioned(send.value, "datum") if p in ports):
+                    with suppress(Fault, Undefined):
+                        leaves = self.leaves(instance, ports, data)
+                        assert transition
+                        evaluate(transition.guard, leaves)
+                        if fits(value := evaluate(send.value, leaves), type) and not _may_fault(transition.constraint):
+                            return iter([value])
+        count = size(type)
+        start = self._random.randrange(count) if self._random else 0
+        every = (nth_value(type, (start + position) % count) for position in range(count))
+        return every if count <= _SMALL_TYPE else chain([next(every)], self._likely(flow, type, data), every)
+
+    def _likely(self, flow: Flow, type: Type, data: Mapping[int, Value]) -> list[Value]:
+        """Values that guards tend to ask for, which a walk through a large type would not meet in time."""
+        found = [value for node, value in data.items() if self.network.nodes[node].type == type]
+        for instance, (transition, _) in flow.moves.items():
+            variables = self.network.instances[instance].automaton.variables
+            typed = [(variable.type, value) for variable, value in zip(variables, self.state[instance])]
+            for part in (transition.constraint, *(send.value for send in transition.sends)):
+                typed += [(inner.type, inner.value) for inner in subexpressions(part) if inner.op == "const"]
+            for its_type, value in typed:
+                if isinstance(its_type, IntType) and isinstance(type, IntType):
+                    found += [value, value + 1, value - 1]
+                elif its_type == type:
+                    found.append(value)
+        return [value for value in dict.fromkeys(found) if fits(value, type)]
+
+    def _arrange(self, choices: Sequence[Any]) -> Sequence[Any]:
+        return self._random.sample(choices, len(choices)) if self._random else choices
+
+    def _spend(self) -> None:
+        checkpoint()
+        self._budget -= 1
+        if self._budget < 0:
+            raise SearchTooLong
+
+
+def _may_fault(expr: Expr) -> bool:
+    return any(part.op in ("div", "mod", "index", "store", "fault") for part in subexpressions(expr))

@@ -1,0 +1,112 @@
+"""The type checker: gives each piece of syntax its meaning, and folds what is constant.
+
+This module holds the entry points and coercions; `operators`, `selection` and `datatypes` add the rules.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from ..model.evaluation import Fault, Undefined, evaluate
+from ..model.expressions import TRUE, Expr, active, constant, equal
+from ..model.network import NodeName, Unusable
+from ..model.types import BOOL, NUMBER, EnumType, Type, compatible
+from .parsing import Syntax
+from .printing import unparse
+from .scopes import Scope, Untyped
+
+Rule = TypeVar("Rule", bound=Callable[[Syntax, Scope], Any])
+
+RULES: dict[str, Callable[[Syntax, Scope], Any]] = {}
+_MAY_BE_UNDEFINED = frozenset({"datum", "member", "index", "ite"})
+
+
+def rule(function: Rule) -> Rule:
+    """Makes a function the meaning of the grammar rule of the same name."""
+    RULES[function.__name__] = function
+    return function
+
+
+def meaning(syntax: Syntax, scope: Scope) -> Any:
+    try:
+        meaning_of = RULES[syntax.data]
+    except KeyError:
+        raise scope.error("type", f"'{unparse(syntax)}' is a formula, where a value is needed", syntax) from None
+    return meaning_of(syntax, scope)
+
+
+def typed(found: Any, syntax: Syntax, scope: Scope, expected: Type | None = None) -> Expr:
+    """The meaning `found` of `syntax` as an expression that is compatible with `expected`."""
+    if isinstance(expected, EnumType) and not (isinstance(found, Expr) and found.type == expected):
+        # States of other formats may be numbers, or share their name with an action.
+        spelling = str(syntax.children[0]).strip('"') if syntax.data in ("name", "number", "quoted") else None
+        if spelling in expected.positions:
+            return constant(spelling, expected)
+    if isinstance(found, dict) and "" in found:
+        found = found[""]
+    if isinstance(found, int):
+        found = constant(found)
+    elif isinstance(found, Untyped):
+        found = found.typed(expected)
+    elif isinstance(found, NodeName):
+        if expected not in (None, BOOL):
+            name = unparse(syntax)
+            raise scope.error("type", f"'{name}' says whether data flows there", syntax, f"its datum is #{name}")
+        found = active(found.position)
+    elif isinstance(found, Unusable):
+        raise scope.error("hidden-name", f"'{unparse(syntax)}' {found.reason}", syntax)
+    elif not isinstance(found, Expr):
+        raise scope.error("type", f"'{unparse(syntax)}' is not a value", syntax, _how_to_select(found, syntax))
+    if expected is not None and not compatible(found.type, expected):
+        raise scope.error("type", f"expected {expected}, but '{unparse(syntax)}' is {found.type}", syntax)
+    return found  # type: ignore[no-any-return]
+
+
+def _how_to_select(found: Any, syntax: Syntax) -> str | None:
+    from .selection import members
+
+    key = next(iter(members(found)), None)
+    selector = f"[{key}]" if isinstance(key, int) else f".{key}"
+    return None if key is None else f"select a part, as in {unparse(syntax)}{selector}"
+
+
+def as_expr(syntax: Syntax, scope: Scope, expected: Type | None = None) -> Expr:
+    return typed(meaning(syntax, scope), syntax, scope, expected)
+
+
+def as_condition(syntax: Syntax, scope: Scope) -> Expr:
+    """A Boolean that is never undefined: reading a silent port or the wrong member makes it false."""
+    expr = as_expr(syntax, scope, BOOL)
+    inner = expr.args[0] if expr.op == "at" else expr
+    return equal(expr, TRUE) if inner.op in _MAY_BE_UNDEFINED else expr
+
+
+def as_number(syntax: Syntax, scope: Scope) -> int:
+    """A number that is known before the model runs."""
+    if isinstance(found := meaning(syntax, scope), int):
+        return found
+    expr = typed(found, syntax, scope, NUMBER)
+    if expr.op != "const":
+        cause = expr.value if expr.op == "fault" else f"'{unparse(syntax)}' must be a constant here"
+        raise scope.error("not-constant", cause, syntax)
+    return int(expr.value)
+
+
+def as_type(syntax: Syntax, scope: Scope) -> Type:
+    found = meaning(syntax, scope)
+    if isinstance(found, Untyped):
+        found.typed(None)
+    if not isinstance(found, Type):
+        raise scope.error("type", f"'{unparse(syntax)}' is not a type", syntax)
+    return found
+
+
+def fold(expr: Expr) -> Expr:
+    """A constant for an operator on constants. One that faults stays a fault, which is harmless until it is reached."""
+    if any(argument.op != "const" for argument in expr.args):
+        return expr
+    try:
+        return constant(evaluate(expr, lambda leaf: None), expr.type)
+    except Fault as fault:
+        return Expr("fault", expr.type, value=fault.message, where=fault.where)
+    except Undefined:
+        return expr

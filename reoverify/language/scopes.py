@@ -1,0 +1,66 @@
+"""What names mean at one place in a text."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from lark import Token
+
+from ..errors import InputError, Location, Source
+from ..model.expressions import Expr
+from ..model.types import Type
+from .parsing import Syntax, locate
+
+
+class Scope:
+    """Bindings, and the scope to ask when they lack a name.
+
+    A meaning is an `int`, an `Expr`, a type, a `Function`, something `Untyped`, or a name of a network or script.
+    """
+
+    __slots__ = ("bindings", "outer", "source")
+
+    def __init__(self, source: Source, bindings: Mapping[Any, Any], outer: "Scope | None" = None) -> None:
+        self.source, self.bindings, self.outer = source, bindings, outer
+
+    def get(self, name: str) -> Any:
+        scope: Scope | None = self
+        while scope:
+            if (meaning := scope.bindings.get(name)) is not None:
+                return meaning
+            scope = scope.outer
+        return None
+
+    def names(self) -> Iterator[str]:
+        yield from self.bindings
+        yield from self.outer.names() if self.outer else ()
+
+    def with_names(self, bindings: Mapping[Any, Any]) -> "Scope":
+        return Scope(self.source, bindings, self)
+
+    def locate(self, syntax: Syntax | Token) -> Location:
+        return locate(syntax, self.source)
+
+    def error(self, code: str, message: str, syntax: Syntax | Token, suggestion: str | None = None) -> InputError:
+        return InputError(code, message, self.locate(syntax), suggestion)
+
+
+class Untyped(NamedTuple):
+    """An enum name, `default` or a literal made of them: it becomes an expression once its context gives a type."""
+
+    typed: Callable[[Type | None], Expr]
+    text: str
+
+
+class Function(NamedTuple):
+    name: str
+    parameters: tuple[tuple[str, Type], ...]
+    result: Type
+    body: Syntax
+    scope: Scope
+
+
+class Selectable:
+    """Something of a script that `.name` can select from."""
+
+    def members(self) -> Mapping[Any, Any]:
+        raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Formulas: their parsers, and their translation to fixpoints."""

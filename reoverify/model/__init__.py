@@ -1,0 +1,1 @@
+"""The Network: what every input becomes. Plain frozen data."""

@@ -1,0 +1,118 @@
+"""Constraint automata with variables: the behaviour of one component."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+from ..errors import Location
+from .expressions import TRUE, Expr, conjoin, conjuncts, only, subexpressions
+from .types import Type, Value
+
+_ACTIVITY_OPS = frozenset({"active", "only", "not", "and", "or", "xor", "const"})
+
+
+class Port(NamedTuple):
+    """An undirected port, which only matches values, is a writer that no transition lists in its `sends`."""
+
+    name: str
+    writes: bool
+    type: Type
+
+
+class Variable(NamedTuple):
+    name: str
+    type: Type
+    initial: Value
+    """None stands for any value."""
+
+
+class Assignment(NamedTuple):
+    """Gives port or variable `target` a value. It is a fault if that is undefined or outside the type.
+
+    An update that mentions its own `next` is an equation, and so leaves that part free.
+    """
+
+    target: int
+    value: Expr
+    where: Location | None = None
+
+
+class Transition(NamedTuple):
+    """Its parts are evaluated in this order, each only if those before it hold."""
+
+    activity: Expr
+    """Which ports take part; only `active` and `only`, combined."""
+    feature: Expr | None = None
+    """The products that have this transition; None where the text gives no condition."""
+    guard: Expr = TRUE
+    constraint: Expr = TRUE
+    """Filters the data."""
+    sends: tuple[Assignment, ...] = ()
+    updates: tuple[Assignment, ...] = ()
+    fallback: bool = False
+    """Taken only where the context offers no ordinary transition."""
+    where: Location | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Automaton:
+    kind: str
+    """The name of its definition, such as FIFO1."""
+    ports: tuple[Port, ...]
+    variables: tuple[Variable, ...]
+    transitions: tuple[Transition, ...]
+    propositions: Mapping[str, Expr] = field(default_factory=dict)
+    arguments: tuple[str, ...] = ()
+    builtin: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind}<{', '.join(self.arguments)}>" if self.arguments else self.kind
+
+
+def guarded_transition(
+    ports: Sequence[Port],
+    guard: Expr,
+    flow: Expr,
+    updates: Iterable[Assignment] = (),
+    fallback: bool = False,
+    where: Location | None = None,
+) -> Transition:
+    """Sort the conjuncts of a state guard and an I/O guard into the parts of a transition."""
+    features, state, activity, constraint, sends = [], [], [], [], []
+    for conjunct in conjuncts(guard):
+        ops = {part.op for part in subexpressions(conjunct)}
+        (features if "feature" in ops and ops <= _ACTIVITY_OPS | {"feature"} else state).append(conjunct)
+    for conjunct in conjuncts(flow):
+        if all(part.op in _ACTIVITY_OPS for part in subexpressions(conjunct)):
+            activity.append(conjunct)
+        elif send := _as_send(conjunct, ports, where):
+            sends.append(send)
+        else:
+            constraint.append(conjunct)
+    return Transition(
+        conjoin(activity),
+        conjoin(features) if features else None,
+        conjoin(state),
+        conjoin(constraint),
+        tuple(sends),
+        tuple(updates),
+        fallback,
+        where,
+    )
+
+
+def _as_send(conjunct: Expr, ports: Sequence[Port], where: Location | None) -> Assignment | None:
+    if conjunct.op == "eq":
+        for port, value in (conjunct.args, conjunct.args[::-1]):
+            if port.op == "datum" and ports[port.value].writes:
+                return Assignment(port.value, value, conjunct.where or where)
+    return None
+
+
+@cache
+def wire(type: Type) -> Automaton:
+    """The link between an outer and an inner node that stands for one port of a nested circuit."""
+    passing = Transition(only([0, 1]), sends=(Assignment(1, Expr("datum", type, value=0)),))
+    return Automaton("WIRE", (Port("A", False, type), Port("B", True, type)), (), (passing,), builtin=True)

@@ -1,0 +1,84 @@
+"""What an expression means on concrete values."""
+
+import operator
+from collections.abc import Callable
+
+from ..errors import InputError
+from .expressions import Expr
+from .types import UnionType, Value
+
+Leaves = Callable[[Expr], Value]
+"""Gives the value of a variable, feature, port or other operator that depends on the situation."""
+
+COMPARISONS = {"eq": operator.eq, "ne": operator.ne, "lt": operator.lt, "le": operator.le}
+
+
+class Fault(InputError):
+    """A run-time error of a model. `trace` leads to it, once that is known."""
+
+    trace: object = None
+
+
+class Undefined(Exception):
+    """A silent port, or the wrong member of a union, was read."""
+
+
+def evaluate(expr: Expr, leaves: Leaves) -> Value:
+    op, args = expr.op, expr.args
+    match op:
+        case "const":
+            return expr.value
+        case "and":
+            return all(evaluate(argument, leaves) for argument in args)
+        case "or":
+            return any(evaluate(argument, leaves) for argument in args)
+        case "ite":
+            return evaluate(args[1] if evaluate(args[0], leaves) else args[2], leaves)
+        case "eq" | "ne" | "lt" | "le":
+            try:
+                return COMPARISONS[op](evaluate(args[0], leaves), evaluate(args[1], leaves))
+            except Undefined:
+                return False
+        case "fault":
+            raise Fault("fault", expr.value, expr.where)
+        case "var" | "next" | "feature" | "active" | "datum" | "only" | "at" | "enabled" | "stopped":
+            return leaves(expr)
+    return _apply(expr, [evaluate(argument, leaves) for argument in args])
+
+
+def _apply(expr: Expr, operands: list[Value]) -> Value:
+    match expr.op, operands:
+        case "not", [operand]:
+            return not operand
+        case "xor", [left, right]:
+            return left != right
+        case "add", _:
+            return sum(operands)
+        case "neg", [operand]:
+            return -operand
+        case "mul", [left, right]:
+            return left * right
+        case "div" | "mod", [left, right]:
+            if right == 0:
+                raise Fault("division-by-zero", "division by zero", expr.where)
+            return left // right if expr.op == "div" else left % right
+        case "member", [whole] if isinstance(expr.args[0].type, UnionType):
+            if whole[0] != _member_name(expr.args[0], expr.value):
+                raise Undefined
+            return whole[1]
+        case "member", [whole]:
+            return whole[expr.value]
+        case "tag", [union]:
+            return union[0]
+        case "index" | "store", [array, position, *stored]:
+            if not 0 <= position < len(array):
+                raise Fault("index", f"index {position} is outside an array of {len(array)}", expr.where)
+            return (*array[:position], *stored, *array[position + 1 :]) if stored else array[position]
+        case "tagged", [content]:
+            return _member_name(expr, expr.value), content
+    return tuple(operands)
+
+
+def _member_name(union: Expr, position: int) -> str:
+    assert isinstance(union.type, UnionType)
+    return union.type.names[position]

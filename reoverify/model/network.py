@@ -1,0 +1,186 @@
+"""Instances of automata around nodes, with the features and names that questions may use."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..errors import Location
+from .automata import Automaton
+from .expressions import FALSE, TRUE, Expr, feature
+from .types import Type
+
+Counts = tuple[tuple[int, int | None], ...] | None
+"""How many ends on one side of a node take part: inclusive ranges, or None for all that are present (one or more)."""
+
+ALL: Counts = None
+ONE: Counts = ((1, 1),)
+NONE: Counts = ((0, 0),)
+
+
+class Rule(NamedTuple):
+    """A way in which a node may fire, in the products that satisfy `when`."""
+
+    writers: Counts
+    readers: Counts
+    when: Expr = TRUE
+
+
+STANDARD = (Rule(ONE, ALL),)
+ROUTE = (Rule(ONE, ONE),)
+
+
+class Node(NamedTuple):
+    """Fires with one datum when a port on it is active, and then by one of its rules."""
+
+    name: str
+    type: Type
+    visible: bool
+    rules: tuple[Rule, ...] = STANDARD
+    supplied: Expr = FALSE
+    """The products in which the environment is one more writer, always ready."""
+    drained: Expr = FALSE
+    """Likewise, one more reader."""
+
+
+class Instance(NamedTuple):
+    name: str
+    """A path such as `upper.cell[0]`, or `SYNC#2` for an anonymous one. A system that is one module has none."""
+    automaton: Automaton
+    nodes: tuple[int, ...]
+    """The node of each port."""
+    presence: Expr = TRUE
+    """Over features and other instances' state. While it is false the instance is frozen and its ports detached."""
+
+
+class End(NamedTuple):
+    instance: int
+    port: int
+
+
+class Ends(NamedTuple):
+    writers: list[End]
+    readers: list[End]
+
+
+class FeatureModel(NamedTuple):
+    names: tuple[str, ...] = ()
+    constraints: tuple[Expr, ...] = ()
+    where: Location | None = None
+    tree: Any = None
+    """The root of the feature diagram, where the input has one."""
+
+
+class Property(NamedTuple):
+    """A formula, or a fairness assumption, that is still text: from `where` up to the offset `end`."""
+
+    logic: str
+    where: Location
+    end: int
+    name: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.where.source.text[self.where.offset : self.end].strip()
+
+
+class NodeName(NamedTuple):
+    position: int
+    type: Type
+
+
+class InstanceName(NamedTuple):
+    position: int
+    automaton: Automaton
+
+
+class Unusable(NamedTuple):
+    """A name that exists but that formulas may not use, and why."""
+
+    reason: str
+
+
+Names = dict[str | int, Any]
+"""What a formula can name: NodeName, InstanceName, Expr, a constant, type or function, or Names again.
+
+Arrays have numbers as keys. Under the key "" stands what a name means when nothing is selected from it.
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    name: str
+    instances: tuple[Instance, ...]
+    nodes: tuple[Node, ...]
+    names: Names
+    features: FeatureModel = FeatureModel()
+    actions: tuple[int, ...] = ()
+    """If there are any, steps never coincide: each fires exactly one of these nodes, and all that moves hangs on it."""
+    exclusions: tuple[tuple[frozenset[int], ...], ...] = ()
+    """Groups of sets of instances. In a step, at most one set of each group has a mover."""
+    properties: tuple[Property, ...] = ()
+    fairness: tuple[Property, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the user should know about how the file was read."""
+    definitions: Mapping[str, Any] = field(default_factory=dict)
+    """The file's constants, types and functions; `names` hides them."""
+
+    @cached_property
+    def ends(self) -> list[Ends]:
+        """The ports on each node."""
+        found = [Ends([], []) for _ in self.nodes]
+        for position, instance in enumerate(self.instances):
+            for port, node in enumerate(instance.nodes):
+                found[node][not instance.automaton.ports[port].writes].append(End(position, port))
+        return found
+
+    @cached_property
+    def visible(self) -> tuple[int, ...]:
+        return tuple(position for position, node in enumerate(self.nodes) if node.visible)
+
+    def variable_name(self, instance: int, variable: int) -> str:
+        owner = self.instances[instance]
+        name = owner.automaton.variables[variable].name
+        return f"{owner.name}.{name}" if owner.name else name
+
+
+def allows(counts: Counts, taking_part: int, present: int) -> bool:
+    if counts is None:
+        return taking_part == present > 0
+    return any(low <= taking_part and (high is None or taking_part <= high) for low, high in counts)
+
+
+def bind(names: Names, path: str, meaning: object) -> None:
+    """Enter a name such as `upper.cell[0]`."""
+    keys = [int(index) if index else name for index, name in re.findall(r"\[(-?\d+)\]|([^.\[]+)", path)] or [path]
+    for key in keys[:-1]:
+        if not isinstance(names.setdefault(key, {}), dict):
+            names[key] = {"": names[key]}
+        names = names[key]
+    if isinstance(names.get(keys[-1]), dict):
+        names[keys[-1]][""] = meaning
+    else:
+        names[keys[-1]] = meaning
+
+
+def own_names(position: int, automaton: Automaton) -> Names:
+    """The variables and propositions of one instance, as a formula reads them."""
+    own = {v.name: Expr("var", v.type, value=index) for index, v in enumerate(automaton.variables)}
+    return {name: Expr("at", e.type, (e,), position) for name, e in (own | dict(automaton.propositions)).items()}
+
+
+def plain_names(instances: Iterable[Instance], nodes: Iterable[Node], features: Iterable[str] = ()) -> Names:
+    """The names of a network in which everything is known by its own `name` and no other."""
+    names: Names = {}
+    for name in features:
+        bind(names, name, feature(name))
+    for position, instance in enumerate(instances):
+        if not instance.name:
+            names |= own_names(position, instance.automaton)
+        elif "#" not in instance.name:
+            bind(names, instance.name, InstanceName(position, instance.automaton))
+    for position, node in enumerate(nodes):
+        if node.visible:
+            bind(names, node.name, NodeName(position, node.type))
+    return names

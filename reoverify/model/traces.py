@@ -1,0 +1,76 @@
+"""Runs of a Network, in enough detail to check each step without searching for it."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from .network import Network
+from .types import Type, Value
+
+State = tuple[tuple[Value, ...], ...]
+"""The values of each instance's variables."""
+
+
+class Step(NamedTuple):
+    movers: Mapping[int, frozenset[int]]
+    """The instances that take a transition, each with its active ports."""
+    data: Mapping[int, Value]
+    """The nodes that fire, hidden ones too."""
+    target: State
+
+
+class Wait(NamedTuple):
+    """Why an instance does not move at a deadlock: it is ready at `node`, where `refusers` are not."""
+
+    instance: int
+    node: int | None
+    refusers: tuple[int, ...]
+    reason: str
+    """A whole sentence, in the model's names."""
+
+
+class Branch(NamedTuple):
+    """Where one path cannot show a formula: a further path, from the state after `position` steps."""
+
+    position: int
+    claim: str
+    trace: "Trace"
+
+
+class Trace(NamedTuple):
+    product: frozenset[str]
+    initial: State
+    steps: tuple[Step, ...] = ()
+    loop: int | None = None
+    """The steps from this one on repeat for ever."""
+    deadlock: bool = False
+    """The last state has no step."""
+    branches: tuple[Branch, ...] = ()
+
+    @property
+    def states(self) -> list[State]:
+        return [self.initial, *(step.target for step in self.steps)]
+
+
+class Evidence(NamedTuple):
+    kind: str
+    """`counterexample`, `witness`, or `run` for a simulation."""
+    trace: Trace
+    waits: tuple[Wait, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def valuation(network: Network, state: State, before: State | None = None) -> Iterator[tuple[str, Value, Type]]:
+    """The variables of a state by name; only those that changed, if the state `before` is given."""
+    for position, values in enumerate(state):
+        if before is None or before[position] != values:
+            for index, variable in enumerate(network.instances[position].automaton.variables):
+                if before is None or before[position][index] != values[index]:
+                    yield network.variable_name(position, index), values[index], variable.type
+
+
+def flow(network: Network, step: Step, hidden: bool = False) -> Iterator[tuple[str, Value, Type]]:
+    """The visible nodes that fire in a step, by name; with `hidden`, all of them."""
+    for position in sorted(step.data):
+        node = network.nodes[position]
+        if node.visible or hidden:
+            yield node.name, step.data[position], node.type

@@ -1,0 +1,46 @@
+"""One module per input format, each with `read(source, options) -> Network`."""
+
+from importlib import import_module
+from pathlib import Path
+
+from ..errors import InputError, Source
+from ..language.parsing import read_source
+from ..model.network import Network
+from .options import ReadOptions
+
+READERS = {
+    ".rsl": "rsl",
+    ".carml": "rsl",
+    ".treo": "treo",
+    ".reo": "ect",
+    ".dot": "fts",
+    ".aut": "aut",
+    ".uvl": "uvl",
+    ".vmc": "vmc",
+    ".feta": "feta",
+}
+
+
+def read_file(path: Path, options: ReadOptions) -> Network:
+    if path.suffix.lower() not in READERS:
+        cause = "it is a folder" if path.is_dir() else "its extension names no format"
+        raise InputError("format", f"cannot read {path}: {cause}", None, f"models end in {' '.join(READERS)}")
+    return read_text(read_source(path), path.suffix, options)
+
+
+def read_text(source: Source, extension: str, options: ReadOptions) -> Network:
+    reader = READERS[extension.lower()]
+    _refuse_unused(options, reader, source)
+    network: Network = import_module(f"{__name__}.{reader}").read(source, options)
+    return network
+
+
+def _refuse_unused(options: ReadOptions, reader: str, source: Source) -> None:
+    """An option that would be silently ignored could make a verdict answer another question than the user's."""
+    for flag, given, readers in [
+        ("-D", options.defines, ("rsl", "treo")),
+        ("--system", options.system, ("rsl", "treo", "ect", "vmc")),
+        ("--data-domain", options.data_domain, ("rsl", "treo", "ect")),
+    ]:
+        if given and reader not in readers:
+            raise InputError("usage", f"{flag} does not apply to {source.name}")

@@ -1,0 +1,28 @@
+"""What the user may say about how to read a model."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
+
+from .. import limits
+from ..errors import Source
+from ..language.checker import as_type
+from ..language.parsing import MODELS
+from ..language.scopes import Scope
+from ..model.types import Type
+
+
+class ReadOptions(NamedTuple):
+    system: str | None = None
+    defines: Mapping[str, str] = MappingProxyType({})
+    includes: tuple[Path, ...] = ()
+    data_domain: str | None = None
+    script_limit: int = limits.SCRIPT_STEPS
+
+    def data_type(self, outer: Scope | None = None) -> Type | None:
+        """The type that `--data-domain` gives, if it does."""
+        if self.data_domain is None:
+            return None
+        source = Source("--data-domain", self.data_domain)
+        return as_type(MODELS.parse(source, "type"), Scope(source, {}, outer))

@@ -1,0 +1,172 @@
+"""Turns what the scripts made into a Network."""
+
+from collections import Counter
+from typing import Any
+
+from ...errors import InputError
+from ...model.automata import Assignment, Automaton, Port, Transition, Variable, wire
+from ...model.expressions import FALSE, TRUE, Expr, conjoin, constant, disjoin, equal, negate, only, rewrite
+from ...model.network import ROUTE, STANDARD, Instance, InstanceName, Names, Network, Node, NodeName, Unusable, bind
+from ...model.types import IntType, Type
+from .declarations import Declarations
+from .interface import SIDES, MadeCircuit
+from .variables import spell
+from .wiring import Made, MadeModule, Wiring
+
+_INNER = Unusable("is hidden inside a nested circuit; name it in the top-level circuit to see it")
+_DROPPED = Unusable("is hidden, because the circuit drops that name; remove its `= NULL` to see it")
+
+
+def assemble(system: Made, wiring: Wiring, declarations: Declarations) -> Network:
+    assembly = _Assembly(system, wiring)
+    return Network(
+        system.circuit.title if isinstance(system, MadeCircuit) else wiring.instances[0].automaton.title,
+        assembly.instances(),
+        assembly.nodes(),
+        assembly.names(),
+        declarations.features,
+        exclusions=tuple(wiring.exclusions),
+        properties=tuple(declarations.properties),
+        fairness=tuple(declarations.fairness),
+        definitions=declarations,
+    )
+
+
+class _Assembly:
+    def __init__(self, system: Made, wiring: Wiring) -> None:
+        self._system, self._wiring = system, wiring
+        numbers: dict[int, int] = {}
+        self._number = [numbers.setdefault(wiring.root(node), len(numbers)) for node in range(len(wiring.parent))]
+        self._count = len(numbers)
+        self._labels: dict[int, str] = {}
+        self._visible: set[int] = set()
+        self._types: dict[int, Type] = {}
+        if isinstance(system, MadeCircuit):
+            self._name_parts(system, "")
+        else:
+            self._labels = {node: port.name for node, port in enumerate(wiring.instances[0].automaton.ports)}
+            self._visible = set(self._labels)
+        self._finish_switches()
+
+    def _name_parts(self, circuit: MadeCircuit, prefix: str) -> None:
+        """Name instances and nodes. Outer names come after inner ones, and later after earlier, so they win."""
+        standing = list(circuit.variables.current())
+        names = {value: spell(place) for place, value, _ in standing if isinstance(value, Made)}
+        anonymous = Counter[str]()
+        for child in circuit.children:
+            anonymous[child.kind] += 1
+            child.name = prefix + (names.get(child) or f"{child.kind}#{anonymous[child.kind]}")
+            if isinstance(child, MadeCircuit):
+                self._name_parts(child, f"{child.name}.")
+        for name, link in circuit.wires.items():
+            link.name = prefix + name
+        if circuit.switch:
+            circuit.switch.name = circuit.name
+        nodes = [(place, value) for place, value, _ in standing if isinstance(value, NodeName)]
+        former = [
+            (place, value) for place, (value, _) in circuit.variables.given.items() if isinstance(value, NodeName)
+        ]
+        for place, node in former + sorted(nodes, key=lambda entry: entry[0][0] not in SIDES):
+            self._labels[self._number[node.position]] = prefix + spell(place)
+        if not prefix:
+            self._visible = {self._number[node.position] for _, node in nodes}
+
+    def _finish_switches(self) -> None:
+        """A RECONF_PORT carries topology numbers, unless a component that sends `Data` is on it."""
+        wiring = self._wiring
+        switches = {switch for switch, _, _ in wiring.switches}
+        on_node: dict[int, list[MadeModule]] = {}
+        for made in wiring.instances if switches else ():
+            for node in made.nodes:
+                on_node.setdefault(self._number[node.position], []).append(made)
+        for switch, topologies, first in wiring.switches:
+            linked, met = [self._number[switch.nodes[0].position]], set[MadeModule]()
+            for node_number in linked:
+                for made in set(on_node[node_number]) - met:
+                    met.add(made)
+                    linked += [self._number[n.position] for n in made.nodes if made.automaton is wire(wiring.data)]
+            numbers = [number for other, its, _ in wiring.switches if other in met for number in its]
+            carries_data = any(made not in switches and made.automaton is not wire(wiring.data) for made in met)
+            type = wiring.data if carries_data else IntType(min(numbers), max(numbers))
+            if not isinstance(type, IntType):
+                raise InputError("topology", f"a component writes {type} to {switch.name}.RECONF_PORT, not a number")
+            self._types |= dict.fromkeys(linked, type)
+            usable = len(met) > 1 or linked[0] in self._visible
+            switch.automaton = _switch(topologies, first, type, usable)
+
+    def instances(self) -> tuple[Instance, ...]:
+        found = []
+        for made in self._wiring.instances:
+            nodes, automaton = tuple([self._number[node.position] for node in made.nodes]), made.automaton
+            if self._types and automaton.kind == "WIRE" and automaton.builtin:
+                automaton = wire(self._types.get(nodes[0], self._wiring.data))
+            found.append(Instance(made.name, automaton, nodes, conjoin(made.presence)))
+        return tuple(found)
+
+    def nodes(self) -> tuple[Node, ...]:
+        wiring, number = self._wiring, self._number
+        sides: list[tuple[list[Expr], list[Expr]]] = [([], []) for _ in range(self._count)]
+        for made in wiring.instances:
+            for port, node in zip(made.automaton.ports, made.nodes):
+                sides[number[node.position]][not port.writes].append(made.presence.features)
+                if number[node.position] not in self._labels:
+                    self._labels[number[node.position]] = f"{made.name}.{port.name}".lstrip(".")
+        held: dict[tuple[int, str], list[Expr]] = {}
+        for place, node, presence in self._system.interface() if isinstance(self._system, MadeCircuit) else ():
+            held.setdefault((number[node.position], place[0]), []).append(conjoin(presence))
+        closed, routes = {number[node] for node in wiring.closed}, {number[node] for node in wiring.routes}
+
+        def environment(node: int, side: int) -> Expr:
+            ends, declared = sides[node][side], held.get((node, SIDES[side]))
+            if declared:
+                return disjoin(declared)
+            return TRUE if not ends else FALSE if node in closed or TRUE in ends else negate(disjoin(ends))
+
+        return tuple(
+            Node(
+                self._labels.get(node, f"node#{node}"),
+                self._types.get(node, wiring.data),
+                node in self._visible,
+                ROUTE if node in routes else STANDARD,
+                environment(node, 0),
+                environment(node, 1),
+            )
+            for node in range(self._count)
+        )
+
+    def names(self) -> Names:
+        if not isinstance(self._system, MadeCircuit):
+            return self._system.port_names() | self._system.state_names()
+        variables = self._system.variables
+        names: Names = dict(self._system.circuit.scope.bindings) | self._exported(variables.values, top=True)
+        for place, (value, _) in variables.given.items():
+            if isinstance(value, NodeName) and variables.get(place) is None:
+                bind(names, spell(place), _DROPPED)
+        return names
+
+    def _exported(self, value: Any, top: bool) -> Any:
+        if isinstance(value, NodeName):
+            node = self._number[value.position]
+            return NodeName(node, self._types.get(node, value.type)) if top else _INNER
+        if isinstance(value, MadeModule):
+            return InstanceName(value.position, value.automaton)
+        if isinstance(value, dict):
+            return {key: self._exported(item, top) for key, item in value.items()}
+        if isinstance(value, MadeCircuit):
+            return self._exported(value.variables.values, top=False)
+        return rewrite(value, self._renumbered) if isinstance(value, Expr) else value
+
+    def _renumbered(self, expr: Expr) -> Expr | None:
+        if expr.op in ("active", "datum"):
+            return Expr(expr.op, expr.type, value=self._number[expr.value])
+        return (
+            only(self._number[node] for node in expr.value) if expr.op == "only" else expr if expr.op == "at" else None
+        )
+
+
+def _switch(topologies: list[int], first: int, type: Type, usable: bool) -> Automaton:
+    datum = Expr("datum", type, value=0)
+    known = disjoin(equal(datum, constant(number)) for number in topologies)
+    transitions = (Transition(only([0]), constraint=known, updates=(Assignment(0, datum),)),) if usable else ()
+    current = Variable("topo", IntType(topologies[0], topologies[-1]), first)
+    return Automaton("TOPO", (Port("RECONF_PORT", False, type),), (current,), transitions, builtin=True)

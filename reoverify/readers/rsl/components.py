@@ -1,0 +1,118 @@
+"""Finds the module or circuit behind a name, binds its parameters, and compiles each module once per argument list."""
+
+import re
+from collections.abc import Hashable
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from ...errors import InputError, Source, did_you_mean
+from ...language.checker import meaning
+from ...language.datatypes import distinct
+from ...language.parsing import MODELS, Syntax, packaged
+from ...language.scopes import Function, Scope, Untyped
+from ...model.automata import Automaton
+from ...model.expressions import Expr
+from ...model.types import IntType, Type, show
+from .declarations import Declarations
+from .modules import compile_module
+
+_LIBRARY = "<builtin>/"
+
+
+class Circuit(NamedTuple):
+    title: str
+    body: Syntax
+    scope: Scope
+    """The file's names, and the arguments."""
+
+
+class Components:
+    def __init__(self, declarations: Declarations) -> None:
+        self._declarations = declarations
+        self._compiled: dict[Hashable, Automaton | Circuit] = {}
+
+    def resolve(self, use: Syntax, scope: Scope, aliases: tuple[str, ...] = ()) -> Automaton | Circuit:
+        name = use.children[0]
+        arguments = [_argument(argument, scope) for argument in use.children[1:]]
+        in_library = scope.source.name.startswith(_LIBRARY)
+        key = (name.value, in_library, *(identity for _, identity in arguments))
+        if key not in self._compiled:
+            definition, home = self._definition(use, scope, in_library)
+            if definition.data != "alias":
+                self._compiled[key] = self._instantiate(definition, home, [found for found, _ in arguments], use, scope)
+            elif name in aliases:
+                raise scope.error("recursion", f"the alias '{name}' stands for itself", name)
+            elif arguments:
+                raise scope.error("arguments", f"'{name}' is an alias, and takes no arguments", name)
+            else:
+                self._compiled[key] = self.resolve(definition.children[1], home, (*aliases, name))
+        return self._compiled[key]
+
+    def _definition(self, use: Syntax, scope: Scope, in_library: bool) -> tuple[Syntax, Scope]:
+        name, own = use.children[0], self._declarations.components
+        if name in own and not in_library:
+            return own[name]
+        if name not in _library_index():
+            suggestion = did_you_mean(name, [*own, *_library_index()])
+            raise scope.error("unknown-name", f"there is no module or circuit '{name}'", name, suggestion)
+        source, definitions = _library_file(_library_index()[name])
+        return definitions[name], Scope(source, {"Data": self._declarations.data})
+
+    def _instantiate(
+        self, definition: Syntax, home: Scope, arguments: list[Any], use: Syntax, scope: Scope
+    ) -> Automaton | Circuit:
+        name, declared = definition.children[:2]
+        parameters = declared.children if declared else []
+        names = distinct((parameter.children[0] for parameter in parameters), home)
+        bound = dict(zip(names, arguments))
+        inner = home.with_names(bound)
+        missing = parameters[len(arguments) :]
+        if len(arguments) > len(names) or any(parameter.children[1] is None for parameter in missing):
+            message = f"{name} takes {len(names)} argument(s) in <…>, not {len(arguments)}"
+            raise scope.error("arguments", message, use, f"write {name}<{', '.join(names)}>" if names else None)
+        for parameter in missing:
+            bound[parameter.children[0].value] = _argument(parameter.children[1], inner)[0]
+        shown = tuple(map(_spelling, bound.values()))
+        if definition.data == "circuit":
+            return Circuit(f"{name}<{', '.join(shown)}>" if shown else str(name), definition.children[2], inner)
+        builtin = home.source.name.startswith(_LIBRARY)
+        try:
+            return compile_module(definition, inner, self._declarations.data, shown, builtin, scope.locate(use))
+        except InputError as error:
+            if error.where and error.where.source.name.startswith(_LIBRARY):
+                raise scope.error(error.code, f"in {name}<{', '.join(shown)}>: {error.message}", use) from None
+            raise
+
+
+def _argument(syntax: Syntax, scope: Scope) -> tuple[Any, Hashable]:
+    """The meaning of an argument, and what identifies it."""
+    found = meaning(syntax, scope)
+    if isinstance(found, Expr) and found.op == "const":
+        return (found.value, found.value) if isinstance(found.type, IntType) else (found, (found.value, found.type))
+    if isinstance(found, Untyped):
+        return found, found.text if found.text.isidentifier() else found
+    if isinstance(found, Function):
+        return found, ("function", found.name)
+    if isinstance(found, int | Type) or (isinstance(found, Expr) and found.op not in ("at", "fault")):
+        return found, found
+    raise scope.error("arguments", "an argument must be a constant, a type, a function or a feature", syntax)
+
+
+def _spelling(argument: Any) -> str:
+    if isinstance(argument, Expr):
+        return show(argument.value, argument.type) if argument.op in ("const", "feature") else "…"
+    return str(getattr(argument, "text", None) or getattr(argument, "name", argument))
+
+
+@cache
+def _library_index() -> dict[str, str]:
+    """The file of each built-in, found without parsing, so that start-up pays only for those in use."""
+    paths = [f"lib/{entry.name}" for entry in files("reoverify.lib").iterdir() if entry.name.endswith(("rsl", "carml"))]
+    return {name: path for path in paths for name in re.findall(r"^(?:MODULE|CIRCUIT) (\w+)", packaged(path), re.M)}
+
+
+@cache
+def _library_file(path: str) -> tuple[Source, dict[str, Syntax]]:
+    source = Source(_LIBRARY + path.removeprefix("lib/"), packaged(path))
+    return source, {str(found.children[0]): found for found in MODELS.parse(source, "file").children}

@@ -1,0 +1,197 @@
+"""The declarations of a file and of those that it includes. They may come in any order."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from lark import Token
+
+from ... import limits
+from ...errors import InputError, LimitError, Location, Source, did_you_mean
+from ...language.checker import as_condition, as_expr, as_number, as_type, meaning
+from ...language.datatypes import distinct, enum_constants
+from ...language.parsing import MODELS, Syntax, present, read_source
+from ...language.scopes import Function, Scope, Untyped
+from ...model.expressions import Expr, feature
+from ...model.network import FeatureModel, Property
+from ...model.types import IntType, Type
+from ..options import ReadOptions
+
+_LOGICS = {"LTL": "ltl", "CTL": "ctl", "BTSL": "ctl", "ASL": "ctl", "MU": "mu"}
+
+
+class Declarations(Mapping[str, Any]):
+    """Maps the names of constants, types, functions, features and enum values to their meanings."""
+
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        self.source, self._options = source, options
+        self.components: dict[str, tuple[Syntax, Scope]] = {}
+        self.properties: list[Property] = []
+        self.fairness: list[Property] = []
+        self._declared: dict[str, tuple[Syntax, Scope]] = {}
+        self._constraints: list[tuple[Syntax, Scope]] = []
+        self._imported: list[FeatureModel] = []
+        self._meanings: dict[str, Any] = {}
+        self._resolving: list[str] = []
+        self._enum_names: dict[str, Expr] = {}
+        self._collect(source, {Path(source.name).resolve()})
+        self._check_defines()
+        self._resolve_all()
+
+    def scope(self, source: Source) -> Scope:
+        return Scope(source, self)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({**self._enum_names, **self._declared, **self._meanings})
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __getitem__(self, name: str) -> Any:
+        if (found := self.get(name)) is None:
+            raise KeyError(name)
+        return found
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if name not in self._meanings:
+            if name not in self._declared and name != "Data":
+                return self._enum_names.get(name, default)
+            if name in self._resolving:
+                syntax, scope = self._declared.get(name) or self._declared[self._resolving[-1]]
+                raise scope.error("recursion", f"'{name}' is defined in terms of itself", syntax)
+            self._resolving.append(name)
+            self._meanings[name] = self._resolve(name)
+            self._resolving.pop()
+        return self._meanings[name]
+
+    def _collect(self, source: Source, seen: set[Path]) -> None:
+        scope = self.scope(source)
+        for declaration in MODELS.parse(source, "file").children:
+            first = declaration.children[0]
+            match declaration.data:
+                case "include" if first[1:-1] != "builtin":
+                    if (path := self._find(first, scope)).resolve() not in seen:
+                        seen.add(path.resolve())
+                        self._collect(read_source(path, scope.locate(first)), seen)
+                case "constant" | "type_name":
+                    _declare(self._declared, first, declaration, scope)
+                case "function":
+                    _declare(self._declared, declaration.children[1], declaration, scope)
+                case "features":
+                    for named in declaration.children:
+                        _declare(self._declared, named.children[0], named, scope)
+                case "module" | "circuit" | "alias":
+                    _declare(self.components, first, declaration, scope)
+                case "constraint":
+                    self._constraints.append((declaration, scope))
+                case "feature_model":
+                    self._import_features(first, scope)
+                case "property" if source is self.source:
+                    if first in (known.name for known in self.properties):
+                        raise scope.error("duplicate", f"there is already a property '{first}'", first)
+                    self.properties.append(_text_of(_LOGICS[declaration.children[1]], declaration, scope, str(first)))
+                case "fairness" if source is self.source:
+                    self.fairness.append(_text_of(first.lower(), declaration, scope))
+
+    def _find(self, name: Token, scope: Scope) -> Path:
+        folders = [Path(scope.source.name).parent, *self._options.includes]
+        for folder in folders:
+            if len(name) < 256 and (path := folder / name[1:-1].replace("\\", "/")).is_file():
+                return path
+        message = f"cannot find {name} in {', '.join(map(str, folders))}"
+        raise scope.error("include", message, name, "add its folder with -I")
+
+    def _import_features(self, name: Token, scope: Scope) -> None:
+        from ..uvl import read
+
+        self._imported.append(read(read_source(self._find(name, scope), scope.locate(name)), ReadOptions()).features)
+        self._meanings |= {known: feature(known) for known in self._imported[-1].names}
+
+    def _check_defines(self) -> None:
+        constants = [name for name, (syntax, _) in self._declared.items() if syntax.data == "constant"]
+        for name in self._options.defines:
+            if name not in constants:
+                advice = did_you_mean(name, constants) or f"its constants are: {', '.join(constants) or 'none'}"
+                raise InputError("unknown-name", f"-D {name}: the model has no CONST {name}", None, advice)
+
+    def _resolve_all(self) -> None:
+        for name, (syntax, scope) in self._declared.items():
+            if name in self._meanings:
+                raise scope.error("duplicate", f"'{name}' is also a feature of the FEATURE_MODEL", syntax)
+        self._enum_names = self._unambiguous_enum_names()
+        self.data: Type = self["Data"]
+        if not isinstance(self.data, Type):
+            syntax, scope = self._declared["Data"]
+            raise scope.error("type", "'Data' must be a type", syntax)
+        names = [name for imported in self._imported for name in imported.names]
+        for name, (syntax, _) in self._declared.items():
+            found = self[name]
+            if syntax.data == "port_name":
+                names += [one.value for one in (found.values() if isinstance(found, dict) else [found])]
+        constraints = [constraint for imported in self._imported for constraint in imported.constraints]
+        constraints += [as_condition(syntax.children[1], scope) for syntax, scope in self._constraints]
+        places = [scope.locate(syntax) for syntax, scope in self._constraints] + [m.where for m in self._imported]
+        tree = self._imported[0].tree if len(self._imported) == 1 else None
+        self.features = FeatureModel(tuple(dict.fromkeys(names)), tuple(constraints), next(iter(places), None), tree)
+
+    def _unambiguous_enum_names(self) -> dict[str, Expr]:
+        """Enum names that only one declared type has can stand where no other operand gives their type."""
+        found: dict[str, dict[Type, Expr]] = {}
+        for syntax, scope in self._declared.values():
+            for enum in syntax.find_data("enum_type"):
+                for name, value in enum_constants(as_type(enum, scope)).items():
+                    found.setdefault(name, {})[value.type] = value
+        return {name: next(iter(choices.values())) for name, choices in found.items() if len(choices) == 1}
+
+    def _resolve(self, name: str) -> Any:
+        if name == "Data" and (self._options.data_domain is not None or name not in self._declared):
+            return self._options.data_type(self.scope(self.source)) or IntType(0, 1)
+        syntax, scope = self._declared[name]
+        match syntax.data:
+            case "type_name":
+                return as_type(syntax.children[1], scope)
+            case "function":
+                return _function(syntax, scope)
+            case "port_name":
+                return _features(syntax, scope)
+        value = syntax.children[1]
+        if name in self._options.defines:
+            scope = self.scope(Source(f"-D {name}", self._options.defines[name]))
+            value = MODELS.parse(scope.source, "atom")
+        if isinstance(found := meaning(value, scope), int) or (isinstance(found, Untyped) and value.data != "name"):
+            return found
+        expr = as_expr(value, scope)
+        if expr.op == "fault":
+            raise InputError("fault", expr.value, expr.where)
+        return expr.value if expr.op == "const" and isinstance(expr.type, IntType) else expr
+
+
+def _declare(table: dict[str, tuple[Syntax, Scope]], name: Token, syntax: Syntax, scope: Scope) -> None:
+    if name in table:
+        earlier, its_scope = table[name]
+        raise scope.error("duplicate", f"'{name}' is already defined, at {its_scope.locate(earlier)}", name)
+    table[str(name)] = syntax, scope
+
+
+def _text_of(logic: str, declaration: Syntax, scope: Scope, name: str | None = None) -> Property:
+    text = declaration.children[-1]
+    return Property(logic, Location(scope.source, text.start_pos), text.end_pos, name)
+
+
+def _function(syntax: Syntax, scope: Scope) -> Function:
+    result, name, *parameters, body = present(syntax.children)
+    names = distinct((parameter.children[1] for parameter in parameters), scope)
+    types = [as_type(parameter.children[0], scope) for parameter in parameters]
+    function = Function(str(name), tuple(zip(names, types)), as_type(result, scope), body, scope)
+    # Checking the body once finds its errors even if it is never called, and any recursion.
+    as_expr(body, scope.with_names({n: Expr("var", t, value=0) for n, t in function.parameters}), function.result)
+    return function
+
+
+def _features(syntax: Syntax, scope: Scope) -> Expr | dict[int, Expr]:
+    name, length = syntax.children
+    if length is None:
+        return feature(str(name))
+    if (count := as_number(length, scope)) > limits.EXPANSION:
+        raise LimitError("expansion", f"more than {limits.EXPANSION:,} features", scope.locate(length))
+    return {index: feature(f"{name}[{index}]") for index in range(count)}

@@ -1,0 +1,106 @@
+"""What a circuit shows to the outside once its script has run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...errors import InputError, did_you_mean
+from ...language.parsing import Syntax
+from ...model.network import Names, NodeName, bind
+from .components import Circuit
+from .variables import Place, Variables, leaves, spell
+from .wiring import Made, MadeModule, Presence, Wiring
+
+SIDES = ("source", "sink")
+
+
+class MadeCircuit(Made):
+    def __init__(self, circuit: Circuit, variables: Variables, first_instance: int, first_node: int) -> None:
+        super().__init__(circuit.title.partition("<")[0], [], [])
+        self.circuit, self.variables = circuit, variables
+        self.first_instance, self.first_node = first_instance, first_node
+        self.children: list[Made] = []
+        self.wires: dict[str, MadeModule] = {}
+        self.switch: MadeModule | None = None
+        self.topologies: set[int] = set()
+        self.inner_nodes = range(0)
+        self._declared: dict[Place, Presence] = {}
+        self.named_ports: Names = {}
+
+    def declare(self, place: Place, value: Any, presence: Presence, syntax: Syntax) -> None:
+        for inner, _ in leaves(value, place) if isinstance(value, dict) else [(place, value)]:
+            if len(inner) != 2:
+                raise self.variables.scope.error("interface", f"write {place[0]}[0] = …", syntax)
+            self._declared[inner] = presence
+
+    def interface(self) -> Iterator[tuple[Place, NodeName, Presence]]:
+        for side in SIDES:
+            for index, node in sorted(self.variables.values.get(side, {}).items()):
+                yield (side, index), node, self._declared[side, index]
+
+    def state_names(self) -> Names:
+        own = self.variables.values.items()
+        return {name: value for name, value in own if not isinstance(_first_leaf(value), NodeName)}
+
+    def port_names(self) -> Names:
+        return self.named_ports | ({"RECONF_PORT": self.switch.nodes[0]} if self.switch else {})
+
+
+def _first_leaf(value: Any) -> Any:
+    return _first_leaf(next(iter(value.values()), None)) if isinstance(value, dict) else value
+
+
+def close_circuit(made: MadeCircuit, wiring: Wiring, presence: Presence, topology: int | None, nested: bool) -> None:
+    if any(made.interface()):
+        _refuse_slips(made, wiring)
+        theirs = {node for child in made.children if isinstance(child, MadeCircuit) for node in child.inner_nodes}
+        wiring.closed.update(node for node in range(made.first_node, len(wiring.parent)) if node not in theirs)
+    made.inner_nodes = range(made.first_node, len(wiring.parent))
+    if nested:
+        _add_ports(made, wiring, presence)
+    for child in made.children:
+        child.sealed = True
+    if (topology is not None or made.switch) and (topology or 0) not in made.topologies:
+        where = None if nested else made.variables.scope.locate(made.circuit.body)
+        raise InputError("topology", f"there is no TOPO({topology or 0}) to start in", where)
+    if made.switch:
+        wiring.switches.append((made.switch, sorted(made.topologies), topology or 0))
+        switch = frozenset([made.switch.position])
+        wiring.exclusions.append((switch, frozenset(range(made.first_instance, len(wiring.instances))) - switch))
+
+
+def _add_ports(made: MadeCircuit, wiring: Wiring, presence: Presence) -> None:
+    outside: dict[int, NodeName] = {}
+    for place, node, when in made.interface():
+        writes = place[0] == "sink"
+        ports = made.outputs if writes else made.inputs
+        if place[1] != len(ports):
+            syntax = made.variables.given[place][1]
+            raise made.variables.scope.error("interface", f"{place[0]}[{len(ports)}] is not declared", syntax)
+        ports.append(port := wiring.port(writes, presence))
+        made.wires[spell(place)] = wiring.link(*((node, port) if writes else (port, node)), when)
+        outside[wiring.root(node.position)] = port
+    for place, value, _ in made.variables.current():
+        if isinstance(value, NodeName) and place[0] not in SIDES and wiring.root(value.position) in outside:
+            bind(made.named_ports, spell(place), outside[wiring.root(value.position)])
+
+
+def _refuse_slips(made: MadeCircuit, wiring: Wiring) -> None:
+    """A named node with one side missing is nearly always a misspelt name."""
+    read, written = set[int](), set[int]()
+    for child in made.children:
+        read.update([wiring.root(node.position) for node in child.inputs])
+        written.update([wiring.root(node.position) for node in child.outputs])
+        if isinstance(child, MadeCircuit) and child.switch:
+            read.add(wiring.root(child.switch.nodes[0].position))
+    sound = (read & written) | {wiring.root(node.position) for _, node, _ in made.interface()}
+    named = [entry for entry in made.variables.current() if isinstance(entry[1], NodeName)]
+    slips = [entry for entry in named if wiring.root(entry[1].position) not in sound]
+    if slips:
+        place, node, syntax = slips[-1]
+        name, (lacking, side) = (
+            spell(place),
+            ("writer", "source") if wiring.root(node.position) in read else ("reader", "sink"),
+        )
+        suggestion = did_you_mean(name, [spell(entry[0]) for entry in slips]) or f"connect it, or declare it a {side}"
+        message = f"node '{name}' has no {lacking}, and is not in the circuit's interface"
+        raise made.variables.scope.error("open-node", message, syntax, suggestion)

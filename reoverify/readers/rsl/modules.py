@@ -1,0 +1,161 @@
+"""Compiles a CARML module to an Automaton."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lark import Token
+
+from ... import limits
+from ...errors import LimitError, Location
+from ...language.checker import as_condition, as_expr, as_number, as_type
+from ...language.datatypes import as_value
+from ...language.operators import each_value
+from ...language.parsing import Syntax, present
+from ...language.printing import unparse
+from ...language.scopes import Scope
+from ...language.selection import STEP_WORDS
+from ...model.automata import Assignment, Automaton, Port, Transition, Variable, guarded_transition
+from ...model.expressions import TRUE, Expr, conjoin, constant, equal, only, speaks_of_step
+from ...model.network import NodeName
+from ...model.types import BOOL, EnumType, StructType, Type, UnionType, default
+
+
+def compile_module(
+    syntax: Syntax, outer: Scope, data: Type, arguments: tuple[str, ...], builtin: bool, use: Location
+) -> Automaton:
+    name, _, *items = syntax.children
+    own: dict[str, Any] = {}
+    scope = outer.with_names(STEP_WORDS).with_names(own)
+    ports: list[Port] = []
+    variables: list[Variable] = []
+    propositions: dict[str, Expr] = {}
+
+    def declare(word: Token, meaning: object) -> None:
+        if word in own:
+            raise scope.error("duplicate", f"'{word}' is declared twice in {name}", word)
+        own[str(word)] = meaning
+
+    for item in items:
+        if item.data == "port":
+            for port in item.children[1:]:
+                declare(port.children[0], _add_ports(ports, port, item.children[0] == "out", data, scope))
+        elif item.data == "variable":
+            variables.append(_variable(item, scope))
+            declare(item.children[1], Expr("var", variables[-1].type, value=len(variables) - 1))
+    for word, definition in (item.children for item in items if item.data == "proposition"):
+        propositions[str(word)] = as_condition(definition, scope)
+        declare(word, propositions[word])
+    # A fault in a built-in is the user's, who gave its arguments.
+    transitions = tuple(_transitions(items, scope, ports, use if builtin else None))
+    return Automaton(str(name), tuple(ports), tuple(variables), transitions, propositions, arguments, builtin)
+
+
+def _add_ports(ports: list[Port], syntax: Syntax, writes: bool, data: Type, scope: Scope) -> object:
+    word, length = syntax.children
+    first = len(ports)
+    if length is None:
+        ports.append(Port(str(word), writes, data))
+        return NodeName(first, data)
+    if (count := as_number(length, scope)) > limits.EXPANSION:
+        raise LimitError("expansion", f"more than {limits.EXPANSION:,} ports", scope.locate(length))
+    ports += (Port(f"{word}[{index}]", writes, data) for index in range(count))
+    return {index: NodeName(first + index, data) for index in range(count)}
+
+
+def _variable(syntax: Syntax, scope: Scope) -> Variable:
+    type = as_type(syntax.children[0], scope)
+    word, initial = syntax.children[1:]
+    if isinstance(initial, Token):
+        return Variable(str(word), type, None)
+    return Variable(str(word), type, default(type) if initial is None else as_value(initial, scope, type))
+
+
+def _transitions(items: list[Syntax], scope: Scope, ports: list[Port], blame: Location | None) -> Iterator[Transition]:
+    for item in items:
+        if item.data == "repeat":
+            word, low, high, *body = item.children
+            for inner in each_value(word.value, low, high, scope):
+                yield from _transitions(body, inner, ports, blame)
+        elif item.data == "transition":
+            limits.checkpoint()
+            fallback, state, _, io, *updates = item.children
+            guard = TRUE if state is None else as_condition(state, scope)
+            if speaks_of_step(guard):
+                raise scope.error("type", "a state guard cannot read ports", state, "move that part inside -[ … ]->")
+            flow = only([]) if io is None else as_condition(io, scope)
+            where = blame or scope.locate(item)
+            found = guarded_transition(ports, guard, flow, _updates(present(updates), scope), bool(fallback), where)
+            yield found._replace(sends=tuple(send._replace(where=blame) for send in found.sends)) if blame else found
+
+
+def _updates(updates: list[Syntax], scope: Scope) -> list[Assignment]:
+    """One assignment per variable, which all the updates of its parts make together."""
+    assigned: dict[int, Assignment] = {}
+    earlier: dict[int, list[tuple[list[Expr], Expr]]] = {}
+    for place, right in (update.children for update in updates):
+        path = [as_expr(place, scope)]
+        while path[0].op in ("member", "index"):
+            path.insert(0, path[0].args[0])
+        if path[0].op != "var":
+            raise scope.error("type", f"'{unparse(place)}' is not a variable, so it cannot be assigned", place)
+        variable, where = path[0].value, scope.locate(place)
+        value = _next_at(path) if isinstance(right, Token) else as_expr(right, scope, path[-1].type)
+        stored = value
+        for other_path, other_value in earlier.setdefault(variable, []):
+            clash = _overlap(path, other_path)
+            if clash is TRUE:
+                raise scope.error("duplicate", f"'{unparse(place)}' is assigned twice in one transition", place)
+            if clash:
+                differ = Expr("ne", BOOL, (value, other_value)) if len(path) == len(other_path) else TRUE
+                fault = Expr("fault", value.type, value=f"'{unparse(place)}' is given two values at once", where=where)
+                stored = Expr("ite", value.type, (conjoin([clash, differ]), fault, stored))
+        earlier[variable].append((path, value))
+        so_far = assigned[variable].value if variable in assigned else path[0]
+        assigned[variable] = Assignment(variable, _replaced(so_far, path[1:], stored), where)
+    return list(assigned.values())
+
+
+def _next_at(path: list[Expr]) -> Expr:
+    """`x[i] := ?` is the equation that `x[i]` becomes what it becomes."""
+    free = Expr("next", path[0].type, value=path[0].value)
+    for step in path[1:]:
+        free = _part(free, step)
+    return free
+
+
+def _part(whole: Expr, step: Expr) -> Expr:
+    """What `step` selects, from `whole`; the default, if that is a member which the union does not hold."""
+    part = Expr(step.op, step.type, (whole, *step.args[1:]), step.value, step.where)
+    if not isinstance(whole.type, UnionType):
+        return part
+    tags = EnumType(whole.type.names)
+    holds = equal(Expr("tag", tags, (whole,)), constant(tags.names[step.value], tags))
+    return Expr("ite", step.type, (holds, part, constant(default(step.type), step.type)))
+
+
+def _replaced(whole: Expr, steps: list[Expr], value: Expr) -> Expr:
+    if not steps:
+        return value
+    step, type = steps[0], steps[0].args[0].type
+    part = _replaced(_part(whole, step), steps[1:], value)
+    if step.op == "index":
+        return Expr("store", type, (whole, step.args[1], part), where=step.where)
+    if isinstance(type, StructType):
+        kept = [Expr("member", member, (whole,), position) for position, member in enumerate(type.parts)]
+        return Expr("tuple", type, (*kept[: step.value], part, *kept[step.value + 1 :]))
+    return Expr("tagged", type, (part,), step.value)
+
+
+def _overlap(one: list[Expr], other: list[Expr]) -> Expr | None:
+    """When two places in one variable are the same, or one holds the other; None if never."""
+    same_indices = []
+    for mine, theirs in zip(one[1:], other[1:]):
+        if mine.op == "index":
+            first, second = mine.args[1], theirs.args[1]
+            if first.op != "const" or second.op != "const":
+                same_indices.append(equal(first, second))
+            elif first.value != second.value:
+                return None
+        elif mine.value != theirs.value:
+            return conjoin(same_indices) if isinstance(mine.args[0].type, UnionType) else None
+    return conjoin(same_indices)

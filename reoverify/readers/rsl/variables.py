@@ -1,0 +1,68 @@
+"""The variables of a circuit's script. They need no declaration and grow as arrays."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...language.checker import as_number
+from ...language.parsing import Syntax
+from ...language.scopes import Scope
+from ...model.network import Names
+
+Place = tuple[Any, ...]
+"""A name, then any indices."""
+
+
+def spell(place: Place) -> str:
+    return place[0] + "".join([f"[{index}]" for index in place[1:]])
+
+
+def leaves(names: Names, prefix: Place = ()) -> Iterator[tuple[Place, Any]]:
+    for key, content in names.items():
+        if isinstance(content, dict):
+            yield from leaves(content, (*prefix, key))
+        else:
+            yield (*prefix, key), content
+
+
+class Variables:
+    def __init__(self, outer: Scope) -> None:
+        self.values: Names = {}
+        self.scope = outer.with_names(self.values)
+        self.given: dict[Place, tuple[Any, Syntax]] = {}
+        """Every name that a node or instance was ever given, latest last, and where."""
+
+    def place(self, syntax: Syntax) -> Place | None:
+        """The variable that `syntax` names, if it is of that form."""
+        if syntax.data == "name":
+            return (syntax.children[0].value,)
+        array = self.place(syntax.children[0]) if syntax.data == "index" else None
+        return array and (*array, as_number(syntax.children[1], self.scope))
+
+    def get(self, place: Place) -> Any:
+        found: Any = self.values
+        for key in place:
+            found = found.get(key) if isinstance(found, dict) else None
+        return found
+
+    def set(self, place: Place, value: Any, syntax: Syntax) -> None:
+        """None unsets the variable."""
+        holder = self.values
+        for depth, key in enumerate(place[:-1], 1):
+            if not isinstance(holder := holder.setdefault(key, {}), dict):
+                raise self.scope.error("type", f"'{spell(place[:depth])}' is not an array", syntax)
+        if value is None:
+            holder.pop(place[-1], None)
+        elif isinstance(value, dict):
+            items = list(leaves(value, place))
+            holder[place[-1]] = {}
+            for inner, item in items:
+                self.set(inner, item, syntax)
+        else:
+            holder[place[-1]] = value
+            if not isinstance(value, int):
+                self.given.pop(place, None)
+                self.given[place] = value, syntax
+
+    def current(self) -> Iterator[tuple[Place, Any, Syntax]]:
+        """The names that still stand, latest last."""
+        return ((place, value, syntax) for place, (value, syntax) in self.given.items() if self.get(place) is value)

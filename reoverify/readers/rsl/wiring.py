@@ -1,0 +1,117 @@
+"""The instances and nodes that the scripts of a system have made so far."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from ... import limits
+from ...errors import LimitError, Location
+from ...language.scopes import Selectable
+from ...model.automata import Automaton, wire
+from ...model.expressions import TRUE, Expr
+from ...model.network import Names, NodeName, bind, own_names
+from ...model.types import Type
+
+
+class Presence(NamedTuple):
+    """When a statement exists: in which products, and in which topologies."""
+
+    features: Expr = TRUE
+    topology: Expr = TRUE
+
+
+ALWAYS = Presence()
+
+
+class Made(Selectable):
+    """An instance of a module or circuit, as a script holds it."""
+
+    def __init__(self, kind: str, inputs: list[NodeName], outputs: list[NodeName]) -> None:
+        self.kind, self.inputs, self.outputs = kind, inputs, outputs
+        self.sealed = False
+        """Once the circuit that made it is complete, its ports are no longer to be had."""
+        self.name = ""
+
+    def members(self) -> Mapping[Any, Any]:
+        ends = {"source": dict(enumerate(self.inputs)), "sink": dict(enumerate(self.outputs))}
+        return self.state_names() if self.sealed else {**ends, **self.port_names(), **self.state_names()}
+
+    def state_names(self) -> Names:
+        raise NotImplementedError
+
+    def port_names(self) -> Names:
+        raise NotImplementedError
+
+
+class MadeModule(Made):
+    def __init__(self, position: int, automaton: Automaton, nodes: list[NodeName], presence: Presence) -> None:
+        inputs, outputs = port_sides(automaton)
+        super().__init__(automaton.kind, [nodes[port] for port in inputs], [nodes[port] for port in outputs])
+        self.position, self.automaton, self.nodes, self.presence = position, automaton, nodes, presence
+
+    def state_names(self) -> Names:
+        return own_names(self.position, self.automaton)
+
+    def port_names(self) -> Names:
+        names: Names = {}
+        for port, node in zip(self.automaton.ports, self.nodes):
+            bind(names, port.name, node)
+        return names
+
+
+@cache
+def port_sides(automaton: Automaton) -> tuple[list[int], list[int]]:
+    """The positions of the input ports, and of the output ports."""
+    ports = list(enumerate(automaton.ports))
+    return [at for at, port in ports if not port.writes], [at for at, port in ports if port.writes]
+
+
+class Wiring:
+    """Nodes are numbered as they are made, and merged with a union-find."""
+
+    def __init__(self, data: Type, step_limit: int) -> None:
+        self.data, self.step_limit = data, step_limit
+        self.steps = 0
+        self.instances: list[MadeModule] = []
+        self.parent: list[int] = []
+        self.routes: set[int] = set()
+        self.loose_ports: dict[int, tuple[bool, Presence]] = {}
+        """Nodes that are still just the port of one instance: whether it writes, and when it exists."""
+        self.closed: set[int] = set()
+        """Nodes of circuits that declare an interface."""
+        self.switches: list[tuple[MadeModule, list[int], int]] = []
+        """For each circuit with TOPO: the instance that holds its topology, the topologies, and the first."""
+        self.exclusions: list[tuple[frozenset[int], ...]] = []
+
+    def node(self) -> NodeName:
+        self.parent.append(len(self.parent))
+        return NodeName(self.parent[-1], self.data)
+
+    def port(self, writes: bool, presence: Presence) -> NodeName:
+        self.loose_ports[len(self.parent)] = writes, presence
+        return self.node()
+
+    def root(self, node: int) -> int:
+        parent = self.parent
+        while parent[node] != node:
+            parent[node] = parent[parent[node]]
+            node = parent[node]
+        return node
+
+    def merge(self, kept: NodeName, other: NodeName) -> None:
+        first, second = self.root(kept.position), self.root(other.position)
+        self.parent[second] = first
+        self.loose_ports.pop(first, None)
+
+    def add(self, automaton: Automaton, nodes: list[NodeName], presence: Presence) -> MadeModule:
+        self.instances.append(MadeModule(len(self.instances), automaton, nodes, presence))
+        return self.instances[-1]
+
+    def link(self, start: NodeName, end: NodeName, presence: Presence) -> MadeModule:
+        return self.add(wire(self.data), [start, end], presence)
+
+    def over_limit(self, where: Location) -> LimitError:
+        if len(self.instances) > limits.INSTANCES:
+            return LimitError("instances", f"the system has more than {limits.INSTANCES:,} instances", where)
+        advice = "if that is meant, raise --script-limit"
+        return LimitError("script-limit", f"the script is still running after {self.step_limit:,} steps", where, advice)

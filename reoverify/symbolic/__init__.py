@@ -1,0 +1,1 @@
+"""Networks as decision diagrams. The only code that knows OxiDD."""
