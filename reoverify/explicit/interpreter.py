@@ -106,10 +106,12 @@ class Interpreter(Situation):
             sent = {send.target for send in transition.sends}
             port = min((p for p in ports if nodes[p] not in data), key=sent.__contains__, default=None)
             if port is None:
-                for after[instance] in self.outcomes(instance, transition, ports, data):
+                for outcome in self.outcomes(instance, transition, ports, data):
+                    after[instance] = outcome
                     yield from complete(position + 1)
                 return
-            for data[nodes[port]] in self._candidates(flow, nodes[port], data):
+            for value in self._candidates(flow, nodes[port], data):
+                data[nodes[port]] = value
                 self._spend()
                 yield from complete(position)
             data.pop(nodes[port], None)

@@ -97,7 +97,8 @@ class Situation:
 
         def choose(free: list[int]) -> Iterator[Values | Fault]:
             if free:
-                for after[free[0]] in values(variables[free[0]].type):
+                for value in values(variables[free[0]].type):
+                    after[free[0]] = value
                     yield from choose(free[1:])
             elif (found := self.outcome(instance, transition, ports, data, tuple(after))) is not None:
                 yield found

@@ -106,7 +106,7 @@ def implies(syntax: Syntax, scope: Scope) -> Expr:
 
 
 def _known(result: Expr, syntax: Syntax, scope: Scope) -> Expr:
-    """What a constant cuts off is not evaluated (`i > 0 & cell[i - 1].full`), but a formula's names must still exist."""
+    """What a constant cuts off is not evaluated (`i > 0 & cell[i - 1].full`), but an atom's names must exist."""
     if scope.get("stopped") is not None and (result.args or (result,))[-1].op == "const":
         for part in syntax.children:
             if not any(inner.data == "index" for inner in part.iter_subtrees()):

@@ -1,11 +1,12 @@
 """From files and text to syntax trees, for every grammar, with located errors."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from lark import Lark, Token, Tree
 from lark.exceptions import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
@@ -14,9 +15,16 @@ from lark.utils import TextSlice
 from .. import limits
 from ..errors import InputError, LimitError, Location, Source
 
-Syntax = Tree[Any]
-
 _MOST_EXPECTED = 6
+
+
+class Syntax(Protocol):
+    """A Lark tree. Its rule fixes which children are tokens, trees or None, which a type cannot say."""
+
+    data: str
+    children: list[Any]
+
+    def iter_subtrees(self) -> Iterator["Syntax"]: ...
 
 
 def read_source(path: Path, where: Location | None = None) -> Source:

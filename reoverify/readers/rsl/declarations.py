@@ -138,7 +138,7 @@ class Declarations(Mapping[str, Any]):
         """Enum names that only one declared type has can stand where no other operand gives their type."""
         found: dict[str, dict[Type, Expr]] = {}
         for syntax, scope in self._declared.values():
-            for enum in syntax.find_data("enum_type"):
+            for enum in (part for part in syntax.iter_subtrees() if part.data == "enum_type"):
                 for name, value in enum_constants(as_type(enum, scope)).items():
                     found.setdefault(name, {})[value.type] = value
         return {name: next(iter(choices.values())) for name, choices in found.items() if len(choices) == 1}

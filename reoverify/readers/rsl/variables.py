@@ -13,7 +13,7 @@ Place = tuple[Any, ...]
 
 
 def spell(place: Place) -> str:
-    return place[0] + "".join([f"[{index}]" for index in place[1:]])
+    return str(place[0]) + "".join([f"[{index}]" for index in place[1:]])
 
 
 def leaves(names: Names, prefix: Place = ()) -> Iterator[tuple[Place, Any]]:
