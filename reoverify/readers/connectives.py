@@ -1,0 +1,23 @@
+"""The Boolean operators of feature expressions, which several formats spell in their own ways."""
+
+from collections.abc import Callable, Sequence
+
+from ..language.parsing import Syntax
+from ..model.expressions import Expr, conjoin, disjoin, implies, negate
+from ..model.types import BOOL
+
+CONNECTIVES: dict[str, Callable[[Sequence[Expr]], Expr]] = {
+    "negation": lambda operands: negate(*operands),
+    "conjunction": conjoin,
+    "disjunction": disjoin,
+    "implies": lambda operands: implies(*operands),
+    "xor": lambda operands: Expr("xor", BOOL, tuple(operands)),
+    "iff": lambda operands: negate(Expr("xor", BOOL, tuple(operands))),
+}
+
+
+def condition(syntax: Syntax, atom: Callable[[Syntax], Expr]) -> Expr:
+    """The meaning of a tree whose rules are named as in CONNECTIVES. `atom` gives that of any other rule."""
+    if connect := CONNECTIVES.get(syntax.data):
+        return connect([condition(operand, atom) for operand in syntax.children])
+    return atom(syntax)
