@@ -1,6 +1,6 @@
 """Searches for where data can flow in a state: which ports are active, and by which transitions."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -21,56 +21,85 @@ class Move(NamedTuple):
 class Flow(NamedTuple):
     """A step in the making, still without data."""
 
-    moves: Mapping[int, Move]
-    fired: frozenset[int]
-    ports: Mapping[End, bool]
+    moves: dict[int, Move]
+    fired: set[int]
+    ports: dict[End, bool]
     """The ports that are known to be active, or silent."""
 
+    def copy(self) -> "Flow":
+        return Flow(self.moves.copy(), self.fired.copy(), self.ports.copy())
 
-NO_FLOW = Flow({}, frozenset(), {})
+    def decide(self, ends: list[End], active: set[End]) -> Iterable[End]:
+        """Gives those that were not yet known."""
+        decided = {end: end in active for end in ends if end not in self.ports}
+        self.ports.update(decided)
+        return decided
+
+    def forget(self, ends: Iterable[End]) -> None:
+        for end in ends:
+            del self.ports[end]
+
+
+NO_FLOW = Flow({}, set(), {})
+
+Agenda = tuple[int, "Agenda"] | None
+"""A linked list, so that putting one more in front does not copy the rest."""
 
 
 class Flows:
-    def __init__(self, situation: Situation, arrange: Arrange, spend: Callable[[], None]) -> None:
+    """The search changes one Flow and undoes each change, as copies would take quadratic time in a long step."""
+
+    def __init__(
+        self, situation: Situation, arrange: Arrange, spend: Callable[[], None], fallback_last: bool = False
+    ) -> None:
         self._situation, self._network, self._arrange, self._spend = situation, situation.network, arrange, spend
+        self._fallback_last = fallback_last
 
     def starting(
         self, flow: Flow, instance: int, barred: Callable[[int], bool], also: Sequence[int] = (), fallback: bool = True
     ) -> Iterator[Flow]:
         """Each way to add a move of `instance`, moves of the instances `also`, and all that these pull in."""
+        if self._situation.ready(instance):
+            yield from map(Flow.copy, self._moving(flow.copy(), instance, _agenda(also, None), barred, fallback))
+
+    def _moving(
+        self, flow: Flow, instance: int, also: Agenda, barred: Callable[[int], bool], fallback: bool = True
+    ) -> Iterator[Flow]:
         if barred(instance) or self._excluded(flow, instance):
             return
-        automaton, nodes = self._network.instances[instance][1:3]
-        for transition in self._arrange(self._situation.ready(instance)):
-            known = {p: flow.ports[instance, p] for p in range(len(nodes)) if (instance, p) in flow.ports}  # type: ignore[index]
-            for ports in (
-                port_sets(transition.activity, len(nodes), known) if fallback or not transition.fallback else ()
-            ):
+        nodes = self._network.instances[instance].nodes
+        ends = [End(instance, port) for port in range(len(nodes))]
+        known = {end.port: flow.ports[end] for end in ends if end in flow.ports}
+        transitions = self._arrange([t for t in self._situation.ready(instance) if fallback or not t.fallback])
+        for transition in sorted(transitions, key=lambda t: t.fallback) if self._fallback_last else transitions:
+            for ports in port_sets(transition.activity, len(nodes), known):
                 self._spend()
-                decided = {End(instance, port): port in ports for port in range(len(automaton.ports))}
-                moved = Flow({**flow.moves, instance: Move(transition, ports)}, flow.fired, {**flow.ports, **decided})
-                yield from self._firing(moved, [nodes[port] for port in ports], also, barred)
+                flow.moves[instance] = Move(transition, ports)
+                decided = flow.decide(ends, {ends[port] for port in ports})
+                yield from self._firing(flow, [nodes[port] for port in ports], also, barred)
+                flow.forget(decided)
+                del flow.moves[instance]
 
-    def _firing(
-        self, flow: Flow, nodes: list[int], instances: Sequence[int], barred: Callable[[int], bool]
-    ) -> Iterator[Flow]:
+    def _firing(self, flow: Flow, nodes: list[int], instances: Agenda, barred: Callable[[int], bool]) -> Iterator[Flow]:
         """Fire `nodes`, then move `instances`."""
         nodes = [node for node in nodes if node not in flow.fired]
         if not nodes:
-            waiting = [instance for instance in instances if instance not in flow.moves]
-            yield from self.starting(flow, waiting[0], barred, waiting[1:]) if waiting else [flow]
+            while instances and instances[0] in flow.moves:
+                instances = instances[1]
+            yield from self._moving(flow, *instances, barred) if instances else [flow]
             return
         node, actions = nodes[0], self._network.actions
         if node in actions and not flow.fired.isdisjoint(actions):
             return
         writers, readers = self._network.ends[node]
+        flow.fired.add(node)
         for taking_part in self._parties(flow, node, barred):
             self._spend()
-            decided = {end: end in taking_part for end in (*writers, *readers)}
-            pulled_in = [*dict.fromkeys(end.instance for end in taking_part), *instances]
-            yield from self._firing(
-                Flow(flow.moves, flow.fired | {node}, {**flow.ports, **decided}), nodes, pulled_in, barred
-            )
+            pulled_in = _agenda([end.instance for end in taking_part], instances)
+            decided = flow.decide([*writers, *readers], set(taking_part))
+            yield from self._firing(flow, nodes, pulled_in, barred)
+            flow.forget(decided)
+        flow.fired.remove(node)
 
     def _parties(self, flow: Flow, node: int, barred: Callable[[int], bool]) -> Iterator[tuple[End, ...]]:
         """The sets of ports with which a node can fire."""
@@ -90,13 +119,15 @@ class Flows:
         certain = [end for end in present if flow.ports.get(end)]
         possible = [end for end in present if end not in flow.ports and not barred(end.instance) and self._offers(end)]
         possible, open_side = list(self._arrange(possible)), self._situation.holds(environment)
-        for more in self._arrange(range(len(possible) + 1)):
-            if side_allows(counts, len(certain) + more, len(present), open_side):
-                yield from ((*certain, *chosen) for chosen in combinations(possible, more))
+        numbers = [len(possible)] if counts is None else range(len(possible) + 1)
+        for more in self._arrange(
+            [n for n in numbers if side_allows(counts, len(certain) + n, len(present), open_side)]
+        ):
+            yield from ((*certain, *chosen) for chosen in combinations(possible, more))
 
     def _offers(self, end: End) -> bool:
         ready = self._situation.ready(end.instance)
-        return any(_partially(transition.activity, {end.port: True}, None) is not False for transition in ready)
+        return any(admits(transition.activity, {end.port: True}) for transition in ready)
 
     def _excluded(self, flow: Flow, instance: int) -> bool:
         return any(
@@ -105,9 +136,16 @@ class Flows:
         )
 
 
+def _agenda(first: Sequence[int], rest: Agenda) -> Agenda:
+    for instance in reversed(first):
+        rest = instance, rest
+    return rest
+
+
 def side_allows(counts: Counts, taking_part: int, present: int, environment: bool) -> bool:
     """Whether so many ports on one side satisfy a rule, with or without the environment where it is one more."""
-    return any(allows(counts, taking_part + extra, present + environment) for extra in range(1 + environment))
+    present += environment
+    return allows(counts, taking_part, present) or (environment and allows(counts, taking_part + 1, present))
 
 
 def port_sets(activity: Expr, count: int, known: dict[int, bool]) -> Iterator[frozenset[int]]:
@@ -122,6 +160,11 @@ def port_sets(activity: Expr, count: int, known: dict[int, bool]) -> Iterator[fr
         else:
             for on in (False, True):
                 yield from port_sets(activity, count, {**known, undecided: on})
+
+
+def admits(activity: Expr, known: dict[int, bool]) -> bool:
+    """False only if what is `known` of the ports rules `activity` out."""
+    return _partially(activity, known, None) is not False
 
 
 def _partially(activity: Expr, known: dict[int, bool], count: int | None) -> bool | None:

@@ -1,6 +1,6 @@
 """The steps of a state, found by search."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from random import Random
@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import LimitError
 from ..limits import checkpoint
+from ..model.automata import Transition
 from ..model.evaluation import Fault, Undefined, evaluate
 from ..model.expressions import Expr, mentioned, subexpressions
 from ..model.network import End, Network, allows
@@ -17,6 +18,7 @@ from .flows import NO_FLOW, Flow, Flows
 from .situation import Situation, Values, free_variables
 
 _SMALL_TYPE = 64
+_GUESSES = 16
 
 
 class SearchTooLong(LimitError):
@@ -34,13 +36,19 @@ class Interpreter(Situation):
         state: State,
         random: Random | None = None,
         budget: float = float("inf"),
+        fallback_last: bool = False,
     ) -> None:
         super().__init__(network, product, state)
-        self._random, self._budget = random, budget
-        self._flows = Flows(self, self._arrange, self._spend)
+        self._random, self.budget = random, budget
+        self._present: dict[int, bool] = {}
+        self._flows = Flows(self, self._arrange, self.spend, fallback_last)
 
-    def steps(self) -> Iterator[Step]:
-        """Every step, lazily and perhaps more than once. A step that faults raises its Fault."""
+    def steps(self, coinciding: bool = True, all_data: bool = True, silent: Iterable[End] = ()) -> Iterator[Step]:
+        """Every step, lazily and perhaps more than once. A step that faults raises its Fault.
+
+        Without `coinciding`, only those whose movers hang together; without `all_data`, one for each flow.
+        Naming ports that cannot but be `silent` shortens the search.
+        """
         order = list(self._arrange(range(len(self.state))))
         rank = {instance: position for position, instance in enumerate(order)}
 
@@ -51,24 +59,33 @@ class Interpreter(Situation):
                         possible = False
                         for data, after in self._completions(larger, {}):
                             possible = True
-                            yield from self._surviving(larger, data, after)
-                        if possible and not self.network.actions:
+                            if step := self._surviving(larger, data, after):
+                                yield step
+                                if not all_data:
+                                    break
+                        if possible and coinciding and not self.network.actions:
                             yield from extend(larger, position + 1)
 
-        return extend(NO_FLOW, 0)
+        return extend(NO_FLOW._replace(ports=dict.fromkeys(silent, False)), 0)
+
+    def present(self, instance: int) -> bool:
+        if instance not in self._present:
+            self._present[instance] = super().present(instance)
+        return self._present[instance]
 
     def satisfies(self, atom: Expr, step: Step | None = None) -> bool:
         return self.holds(atom, step, lambda inner: any(self.satisfies(inner, other) for other in self.steps()))
 
-    def _surviving(self, flow: Flow, data: Mapping[int, Value], after: Mapping[int, Values | Fault]) -> Iterator[Step]:
+    def _surviving(self, flow: Flow, data: Mapping[int, Value], after: Mapping[int, Values | Fault]) -> Step | None:
         movers = {instance: move.ports for instance, move in flow.moves.items()}
-        if not any(move.transition.fallback and self.avoidable(i, movers, data) for i, move in flow.moves.items()):
-            target = list(self.state)
-            for instance, outcome in after.items():
-                if isinstance(outcome, Fault):
-                    raise outcome
-                target[instance] = outcome
-            yield Step(movers, data, tuple(target))
+        if any(move.transition.fallback and self.avoidable(i, movers, data) for i, move in flow.moves.items()):
+            return None
+        target = list(self.state)
+        for instance, outcome in after.items():
+            if isinstance(outcome, Fault):
+                raise outcome
+            target[instance] = outcome
+        return Step(movers, data, tuple(target))
 
     def avoidable(self, instance: int, movers: Mapping[int, frozenset[int]], data: Mapping[int, Value]) -> bool:
         """The context rule: can `instance` do without its fallback, in a step that keeps this flow?"""
@@ -106,17 +123,31 @@ class Interpreter(Situation):
             sent = {send.target for send in transition.sends}
             port = min((p for p in ports if nodes[p] not in data), key=sent.__contains__, default=None)
             if port is None:
-                for outcome in self.outcomes(instance, transition, ports, data):
+                move = (instance, transition, ports, data)
+                for outcome in chain(self._guessed(*move), self.outcomes(*move)):
                     after[instance] = outcome
                     yield from complete(position + 1)
                 return
             for value in self._candidates(flow, nodes[port], data):
                 data[nodes[port]] = value
-                self._spend()
+                self.spend()
                 yield from complete(position)
             data.pop(nodes[port], None)
 
         return ((dict(data), dict(after)) for _ in complete(0))
+
+    def _guessed(
+        self, instance: int, transition: Transition, ports: frozenset[int], data: Mapping[int, Value]
+    ) -> Iterator[Values | Fault]:
+        """Outcomes for random values of the free variables, which would otherwise always get their first value."""
+        variables, guess = self.network.instances[instance].automaton.variables, list(self.state[instance])
+        if self._random and (free := free_variables(transition)):
+            for _ in range(_GUESSES):
+                for position in free:
+                    guess[position] = random_value(variables[position].type, self._random)
+                if (outcome := self.outcome(instance, transition, ports, data, tuple(guess))) is not None:
+                    yield outcome
+                    return
 
     def _candidates(self, flow: Flow, node: int, data: Mapping[int, Value]) -> Iterator[Value]:
         """The data worth trying at a node: just one, if a mover sends what can already be computed."""
@@ -153,13 +184,17 @@ class Interpreter(Situation):
         return [value for value in dict.fromkeys(found) if fits(value, type)]
 
     def _arrange(self, choices: Sequence[Any]) -> Sequence[Any]:
-        return self._random.sample(choices, len(choices)) if self._random else choices
+        return self._random.sample(choices, len(choices)) if self._random and len(choices) > 1 else choices
 
-    def _spend(self) -> None:
+    def spend(self) -> None:
         checkpoint()
-        self._budget -= 1
-        if self._budget < 0:
+        self.budget -= 1
+        if self.budget < 0:
             raise SearchTooLong
+
+
+def random_value(type: Type, random: Random) -> Value:
+    return nth_value(type, random.randrange(size(type)))
 
 
 def _may_fault(expr: Expr) -> bool:

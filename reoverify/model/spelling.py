@@ -1,0 +1,106 @@
+"""Expressions as text, in the syntax of models and formulas."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .automata import Automaton
+from .expressions import Expr
+from .network import Network
+from .types import ArrayType, StructType, UnionType, show
+
+_CHOICE, _OR, _XOR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _SIGN, _ATOM = range(10)
+_INFIX = {
+    "or": ("|", _OR),
+    "xor": ("^", _XOR),
+    "and": ("&", _AND),
+    "eq": ("==", _COMPARISON),
+    "ne": ("!=", _COMPARISON),
+    "lt": ("<", _COMPARISON),
+    "le": ("<=", _COMPARISON),
+    "mul": ("*", _PRODUCT),
+    "div": ("/", _PRODUCT),
+    "mod": ("%", _PRODUCT),
+}
+
+
+def spell(expr: Expr, within: Automaton | Network | None = None) -> str:
+    """`within` names the variables and ports, or the instances and nodes. Features and constants need neither."""
+    return _Speller(within).operand(expr, _CHOICE)
+
+
+def listing(words: Iterable[str], most: int = 3) -> str:
+    """`a, b and c`, or `a, b, c and others`."""
+    shown = list(words)
+    *first, last = shown if len(shown) <= most else [*shown[:most], "others"]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+class _Speller(NamedTuple):
+    within: Automaton | Network | None
+    prefix: str = ""
+
+    def operand(self, expr: Expr, least: int) -> str:
+        text, tightness = self._spelled(expr)
+        return text if tightness >= least else f"({text})"
+
+    def _spelled(self, expr: Expr) -> tuple[str, int]:
+        args, operand = expr.args, self.operand
+        if expr.op in _INFIX:
+            sign, level = _INFIX[expr.op]
+            first = operand(args[0], level + (level == _COMPARISON))
+            return f" {sign} ".join([first, *(operand(argument, level + 1) for argument in args[1:])]), level
+        match expr.op:
+            case "const":
+                text = show(expr.value, expr.type)
+                return text, _SIGN if text.startswith("-") else _ATOM
+            case "not":
+                return f"!{operand(args[0], _ATOM)}", _NOT
+            case "neg":
+                return f"-{operand(args[0], _ATOM)}", _SIGN
+            case "add":
+                terms = (("-", term.args[0]) if term.op == "neg" else ("+", term) for term in args[1:])
+                return operand(args[0], _SUM) + "".join(f" {sign} {operand(t, _PRODUCT)}" for sign, t in terms), _SUM
+            case "ite":
+                return f"{operand(args[0], _OR)} ? {operand(args[1], _OR)} : {operand(args[2], _CHOICE)}", _CHOICE
+            case "at":
+                assert isinstance(self.within, Network)
+                name, automaton = self.within.instances[expr.value][:2]
+                return _Speller(automaton, name and f"{name}.")._spelled(args[0])
+        return self._atom(expr), _ATOM
+
+    def _atom(self, expr: Expr) -> str:
+        if expr.op in ("member", "tag", "index"):
+            return self.operand(expr.args[0], _ATOM) + self._selection(expr)
+        parts = [self.operand(argument, _CHOICE) for argument in expr.args]
+        match expr.op, expr.type:
+            case "feature", _:
+                return str(expr.value)
+            case "var" | "next", _:
+                assert isinstance(self.within, Automaton)
+                mark = "'" if expr.op == "next" else ""
+                return f"{self.prefix}{self.within.variables[expr.value].name}{mark}"
+            case "active", _:
+                return self._port(expr.value)
+            case "datum", _:
+                return f"#{self._port(expr.value)}"
+            case "only", _:
+                return f"{{{', '.join(map(self._port, sorted(expr.value)))}}}"
+            case "tuple", ArrayType():
+                return f"[{', '.join(parts)}]"
+            case "tuple" | "tagged", StructType(names) | UnionType(names):
+                given = names if expr.op == "tuple" else [names[expr.value]]
+                return f"{{{', '.join(f'{name}: {part}' for name, part in zip(given, parts))}}}"
+        return f"{expr.op}({', '.join(parts)})" if parts else expr.op
+
+    def _selection(self, expr: Expr) -> str:
+        whole = expr.args[0].type
+        if expr.op == "index":
+            return f"[{self.operand(expr.args[1], _CHOICE)}]"
+        if isinstance(whole, StructType | UnionType):
+            return f".{'tag' if expr.op == 'tag' else whole.names[expr.value]}"
+        return f"[{expr.value}]"
+
+    def _port(self, position: int) -> str:
+        assert self.within
+        owner = self.within
+        return self.prefix + (owner.nodes if isinstance(owner, Network) else owner.ports)[position].name
