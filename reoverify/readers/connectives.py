@@ -21,3 +21,7 @@ def condition(syntax: Syntax, atom: Callable[[Syntax], Expr]) -> Expr:
     if connect := CONNECTIVES.get(syntax.data):
         return connect([condition(operand, atom) for operand in syntax.children])
     return atom(syntax)
+
+
+def is_literally(syntax: Syntax, word: str) -> bool:
+    return syntax.data == "name" and syntax.children == [word]

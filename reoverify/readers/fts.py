@@ -11,7 +11,7 @@ from ..errors import InputError, Location, ReoverifyError, Source
 from ..language.parsing import Grammar, Syntax, locate
 from ..model.expressions import FALSE, TRUE, Expr, conjuncts, feature
 from ..model.network import FeatureModel, Network
-from .connectives import condition
+from .connectives import condition, is_literally
 from .encoding import decoded
 from .labels import Label, parse_label
 from .options import ReadOptions
@@ -133,8 +133,7 @@ class _Graph:
                 rest = text[error.where.offset :]
                 where = Location(self._source, self._locate(id).offset + 1 + offset + error.where.offset)
                 raise type(error)(error.code, error.message, where, error.suggestion or _advice(rest)) from None
-            literally_true = syntax.data == "name" and syntax.children == ["True"]
-            self._conditions[key] = None if literally_true else condition(syntax, self._atom)
+            self._conditions[key] = None if is_literally(syntax, "True") else condition(syntax, self._atom)
         return self._conditions[key]
 
     def _atom(self, syntax: Syntax) -> Expr:
