@@ -31,9 +31,9 @@ class _LineEnds(PostLex):
                 yield (last := token)
             elif last and not depth:
                 last = None
-                yield token
+                yield Token("_NEWLINE", "end of line", token.start_pos)
         if last and not depth:
-            yield Token("_NEWLINE", "\n", last.end_pos)
+            yield Token("_NEWLINE", "end of line", last.end_pos)
 
 
 _GRAMMAR = Grammar("readers/uvl.lark", postlex=_LineEnds())
