@@ -1,0 +1,16 @@
+"""The `.reo` files of the Extensible Coordination Tools."""
+
+from ...errors import Source
+from ...model.network import Network
+from ..building import Builder, Library
+from ..options import ReadOptions
+from .module import Module
+from .translation import Translation
+
+
+def read(source: Source, options: ReadOptions) -> Network:
+    module = Module(source)
+    connector, network = module.system(options.system)
+    builder = Builder(Library(options))
+    Translation(module, builder).add_system(network)
+    return builder.network(connector.name or f"connector {module.connectors.index(connector) + 1}")
