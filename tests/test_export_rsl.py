@@ -1,0 +1,76 @@
+"""An RSL export reads back with the same behaviour, as the interpreter sees it."""
+
+from dataclasses import replace
+
+import pytest
+from circuits import random_circuit, read_rsl
+from export_samples import SAMPLES, SMALL_EXAMPLES, bisimilar, chain, lts, sample
+
+from reoverify.errors import InputError, Source
+from reoverify.explicit.graph import explore, products
+from reoverify.model.products import specialise
+from reoverify.readers import read_text
+from reoverify.readers.options import ReadOptions
+from reoverify.writers.rsl import write_module, write_rsl
+
+
+def assert_round_trip(network):
+    again = read_rsl(write_rsl(network))
+    names = [sorted(one.nodes[node].name for node in one.visible) for one in (network, again)]
+    assert names[0] == names[1]
+    assert set(products(again)) == set(products(network))
+    for product in products(network):
+        ours = lts(network, product)
+        theirs = lts(again, product, like=network)
+        assert (len(theirs.states), len(theirs.edges)) == (len(ours.states), len(ours.edges))
+        assert bisimilar(ours, theirs)
+
+
+@pytest.mark.parametrize("name", [*SAMPLES, *SMALL_EXAMPLES])
+def test_samples(name):
+    assert_round_trip(sample(name))
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_random_circuits(seed):
+    assert_round_trip(read_rsl(random_circuit(seed, features=seed % 4 == 1, context=seed % 3 == 0)))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_topologies(seed):
+    assert_round_trip(read_rsl(random_circuit(seed, topologies=True)))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_one_product(seed):
+    family = read_rsl(random_circuit(seed, features=True))
+    for product in list(products(family))[::3]:
+        single = specialise(family, product)
+        assert not single.features.names
+        assert explore(single).transitions(single) == explore(family, product).transitions(family)
+        assert bisimilar(lts(family, product), lts(read_rsl(write_rsl(family, product))))
+
+
+def test_module_stands_alone_or_is_included():
+    network = sample("structures.rsl")
+    automaton = replace(network.instances[0].automaton, kind="Stub")
+    assert bisimilar(lts(network), lts(read_rsl(write_module(automaton), system="Stub")))
+    host = SAMPLES["structures.rsl"] + write_module(automaton, declare_data=False)
+    assert bisimilar(lts(network), lts(read_rsl(host, system="Stub")))
+
+
+def test_foreign_names_are_respelt():
+    network = read_text(Source("m.aut", 'des (0, 2, 2)\n(0, "a b", 1)\n(1, "new", 0)'), ".aut", ReadOptions())
+    text = write_rsl(network)
+    assert "// a b is written a_b" in text
+    assert sorted(node.name for node in read_rsl(text).nodes) == ["a_b", "new_"]
+
+
+def test_unlike_data_are_refused():
+    network = read_text(Source("m.aut", 'des (0, 2, 2)\n(0, "a(1)", 1)\n(1, "b(red)", 0)'), ".aut", ReadOptions())
+    with pytest.raises(InputError, match="one type"):
+        write_rsl(network)
+
+
+def test_size_is_linear():
+    assert len(write_rsl(chain(1000))) < 12 * len(write_rsl(chain(100)))
