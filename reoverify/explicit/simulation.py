@@ -117,5 +117,6 @@ class Simulation:
         try:
             yield
         except Fault as fault:
+            fault.network = self._network
             fault.trace = Trace(self._product, self._initial, tuple(self._steps))
             raise

@@ -57,7 +57,7 @@ def record(syntax: Syntax, scope: Scope) -> Expr:
     if isinstance(type, UnionType):
         if len(given) > 1:
             raise scope.error("type", "a union holds one member at a time", fields[1])
-        return fold(Expr("tagged", type, tuple(given.values()), *given))
+        return fold(Expr("tagged", type, (given[position],), position))
     if missing := [member for position, member in enumerate(type.names) if position not in given]:
         raise scope.error("type", f"this {name} lacks its member '{missing[0]}'", name, f"add {missing[0]}: default")
     return fold(Expr("tuple", type, tuple(given[position] for position in sorted(given))))

@@ -17,7 +17,15 @@ from .scopes import Function, Scope, Untyped
 from .selection import enabled
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod}
-_ARITHMETIC_OPS: dict[str, Op] = {"+": "add", "-": "add", "*": "mul", "/": "div", "%": "mod"}
+_ARITHMETIC_OPS: dict[str, Op] = {
+    "+": "add",
+    "-": "add",
+    "*": "mul",
+    "/": "div",
+    "%": "mod",
+    "div": "div",
+    "mod": "mod",
+}
 _RELATIONS: dict[str, Op] = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "lt", ">=": "le"}
 _RELATIONS |= {"≠": "ne", "≤": "le", "≥": "le"}
 _MIRRORED = (">", ">=", "≥")
@@ -41,7 +49,12 @@ def negative(syntax: Syntax, scope: Scope) -> int | Expr:
 def arithmetic(syntax: Syntax, scope: Scope) -> int | Expr:
     left, sign, right = syntax.children
     first, second = meaning(left, scope), meaning(right, scope)
-    if isinstance(first, int) and isinstance(second, int) and (second or sign not in "/%"):
+    if (
+        isinstance(first, int)
+        and isinstance(second, int)
+        and (second > 0 or sign in "+-*")
+        and sign.value in _ARITHMETIC
+    ):
         result: int = _ARITHMETIC[sign.value](first, second)
         if result.bit_length() > limits.DATA_BITS:
             raise LimitError("number-size", f"this number has more than {limits.DATA_BITS:,} bits", scope.locate(sign))
@@ -107,7 +120,7 @@ def implies(syntax: Syntax, scope: Scope) -> Expr:
 
 def _known(result: Expr, syntax: Syntax, scope: Scope) -> Expr:
     """What a constant cuts off is not evaluated (`i > 0 & cell[i - 1].full`), but an atom's names must exist."""
-    if scope.get("stopped") is not None and (result.args or (result,))[-1].op == "const":
+    if scope.get("{}") is not None and (result.args or (result,))[-1].op == "const":
         for part in syntax.children:
             if not any(inner.data == "index" for inner in part.iter_subtrees()):
                 as_condition(part, scope)

@@ -17,6 +17,9 @@ from ..errors import InputError, LimitError, Location, Source
 
 _MOST_EXPECTED = 6
 
+FILES_READ: set[Path] = set()
+"""Every file that this process has read as input, so that no output is written over one."""
+
 
 class Syntax(Protocol):
     """A Lark tree. Its rule fixes which children are tokens, trees or None, which a type cannot say."""
@@ -32,6 +35,7 @@ def read_source(path: Path, where: Location | None = None) -> Source:
     try:
         if path.stat().st_size > limits.FILE_BYTES:
             raise LimitError("file-size", f"{path} is larger than the limit of {limits.FILE_BYTES:,} bytes", where)
+        FILES_READ.add(path.absolute())
         return Source(str(path), path.read_text("utf-8-sig", "surrogateescape"))
     except (OSError, ValueError) as error:
         raise InputError("unreadable", f"cannot read {path}: {getattr(error, 'strerror', error)}", where) from None
@@ -84,7 +88,8 @@ class Grammar:
         if "/*" in source.text[max(offset - 1, 0) : offset + 2] and "*/" not in rest:
             return InputError("syntax", "this comment is never closed", where, "end it with */")
         assert isinstance(error, UnexpectedToken | UnexpectedCharacters)
-        expected = sorted({self._describe(name) for name in error.interactive_parser.accepts()})
+        parser: Any = error.interactive_parser
+        expected = sorted({self._describe(name) for name in parser.accepts()})
         closing = [token for token in expected if token in ("';'", "')'", "']'", "'}'")]
         shown = expected if len(expected) <= _MOST_EXPECTED else closing
         return InputError("syntax", found + (f"; expected {' or '.join(shown)}" if shown else ""), where)
@@ -135,5 +140,5 @@ MODELS = Grammar(
     "rsl/types.lark",
     "carml/carml.lark",
     "rsl/rsl.lark",
-    start=("file", "atom", "type", "component"),
+    start=("file", "atom", "type", "component", "binders"),
 )

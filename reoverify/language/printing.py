@@ -7,36 +7,53 @@ from lark import Tree
 from .parsing import present
 
 _INFIX = {"iff": "<->", "implies": "->", "disjunction": "|", "conjunction": "&", "xor": "^"}
+_MU_INFIX = {"implies": "=>", "disjunction": "||", "conjunction": "&&", "choice": "+", "then": "."}
 _SPELLED_INFIX = ("compare", "arithmetic", "binary")
 _TEMPLATES = {
     "conditional": "{} ? {} : {}",
     "negative": "-{}",
     "member": "{}.{}",
-    "datum": "{}{}",
     "field": "{}: {}",
     "prefix": "{} {}",
+    "matched": "{}{} {}",
+    "strategic": "{} {}",
+    "repeat": "{}{}",
 }
-_LOOSE = {*_INFIX, *_SPELLED_INFIX, "conditional"}
+_LOOSE = {*_INFIX, *_MU_INFIX, *_SPELLED_INFIX, "conditional", "fixpoint", "quantifier"}
+_ENCLOSED = ("parenthesised", "bracketed", "angled", "coalition")
 
 
-def unparse(syntax: Any) -> str:
-    """A rule of a logic that is not known here prints as its children, so its grammar keeps its tokens."""
+def unparse(syntax: Any, mu: bool = False) -> str:
+    """A rule that is not known here prints as its tokens. The mu-calculus spells its connectives as mCRL2 does."""
     if not isinstance(syntax, Tree):
         return " ".join(str(syntax).split())
-    rule, children = str(syntax.data), present(syntax.children)
-    if rule in _INFIX:
-        return f" {_INFIX[rule]} ".join(map(_operand, children))
-    if rule in _SPELLED_INFIX:
-        return " ".join(map(_operand, children))
+    rule, children, infix = str(syntax.data), present(syntax.children), _MU_INFIX if mu else _INFIX
+
+    def operand(child: Any) -> str:
+        loose = isinstance(child, Tree) and child.data in _LOOSE and not (mu and child.data == rule != "implies")
+        return f"({unparse(child, mu)})" if loose else unparse(child, mu)
+
+    if rule in _ENCLOSED:
+        return " ".join("".join(syntax.scan_values(lambda _: True)).split())
+    if rule in infix or rule in _SPELLED_INFIX:
+        return (f" {infix[rule]} " if rule in infix else " ").join(map(operand, children))
     if rule in _TEMPLATES:
-        return _TEMPLATES[rule].format(*map(_operand, children))
-    if rule == "negation":
-        return f"!{_operand(children[-1])}"
-    if rule == "index":
-        return f"{_operand(children[0])}[{unparse(children[1])}]"
-    first, *rest = [unparse(child) for child in children] or [""]
+        return _TEMPLATES[rule].format(*map(operand, children))
+    if rule in ("negation", "index", "modal", "fixpoint", "quantifier"):
+        inner = [unparse(child, mu) for child in children[:-1]]
+        if rule == "index":
+            return f"{operand(children[0])}[{unparse(children[1])}]"
+        head = (
+            "!"
+            if rule == "negation"
+            else "".join(inner) + " "
+            if rule == "modal"
+            else f"{inner[0]} {''.join(inner[1:])}. "
+        )
+        return head + operand(children[-1])
+    first, *rest = [unparse(child, mu) for child in children] or [""]
     match rule:
-        case "call":
+        case "call" | "int_type":
             return f"{first}({', '.join(rest)})"
         case "record" | "exactly":
             return f"{first.rstrip('{')}{{{', '.join(rest)}}}"
@@ -44,10 +61,6 @@ def unparse(syntax: Any) -> str:
             return f"[{', '.join([first, *rest])}]"
         case "ranged":
             return "{}({} in {}..{}; {})".format(first, *rest)
-        case "int_type":
-            return f"int({','.join(rest)})"
-    return "".join([first, *rest])
-
-
-def _operand(syntax: Any) -> str:
-    return f"({unparse(syntax)})" if isinstance(syntax, Tree) and syntax.data in _LOOSE else unparse(syntax)
+        case "quantified":
+            return f"{first}[{rest[0]}]"
+    return ("|" if rule == "multi_action" else "").join([first, *rest])

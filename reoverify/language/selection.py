@@ -6,12 +6,12 @@ from typing import Any
 from lark import Token, Tree
 
 from ..errors import did_you_mean
-from ..model.expressions import FALSE, STOPPED, TRUE, Expr, conjoin, constant, negate, only
+from ..model.expressions import DEADLOCK, FALSE, STOPPED, TRUE, Expr, conjoin, constant, is_enabled, negate, only
 from ..model.network import InstanceName, NodeName, Unusable, own_names
 from ..model.types import BOOL, NUMBER, ArrayType, EnumType, StructType, Type, UnionType, default
 from .checker import as_condition, as_expr, as_number, fold, meaning, rule, typed
 from .datatypes import array_type, member_position
-from .parsing import MODELS, Syntax, inside
+from .parsing import MODELS, Syntax, inside, present
 from .printing import unparse
 from .scopes import Scope, Selectable, Untyped
 
@@ -19,10 +19,10 @@ ALWAYS_KNOWN = {"true": TRUE, "false": FALSE, "bool": BOOL}
 STEP_WORDS = {"dataflow": negate(only([])), "epsilon": only([]), "step": TRUE}
 """What an I/O guard can say of all of its module's ports."""
 ATOM_WORDS = STEP_WORDS | {
-    "epsilon": conjoin([only([]), negate(STOPPED)]),
+    **dict.fromkeys(("epsilon", "{}"), conjoin([only([]), negate(STOPPED)])),
     "step": negate(STOPPED),
     "stopped": STOPPED,
-    "deadlock": negate(Expr("enabled", BOOL, (TRUE,))),
+    "deadlock": DEADLOCK,
 }
 """The same, and more, in a formula."""
 
@@ -93,14 +93,16 @@ def as_port(found: Any, syntax: Syntax, scope: Scope) -> NodeName:
     return found
 
 
+def as_ports(found: Any, syntax: Syntax, scope: Scope) -> list[int]:
+    """One port, or a whole array of them."""
+    several = found.values() if isinstance(found, dict) and "" not in found else [found]
+    return [as_port(one, syntax, scope).position for one in several]
+
+
 @rule
 def exactly(syntax: Syntax, scope: Scope) -> Expr:
-    ports: list[int] = []
-    for part in filter(None, syntax.children[1:]):
-        found = meaning(part, scope)
-        several = found.values() if isinstance(found, dict) and "" not in found else [found]
-        ports += (as_port(one, part, scope).position for one in several)
-    return only(ports) if ports else scope.get("epsilon") or only([])
+    ports = [port for part in present(syntax.children[1:]) for port in as_ports(meaning(part, scope), part, scope)]
+    return only(ports) if ports else scope.get("{}") or only([])
 
 
 def members(found: Any) -> Mapping[Any, Any]:
@@ -157,6 +159,6 @@ def index(syntax: Syntax, scope: Scope) -> Any:
 
 
 def enabled(syntax: Syntax, scope: Scope) -> Expr:
-    if scope.get("stopped") is None:
+    if scope.get("{}") is None:
         raise scope.error("type", "enabled(…) belongs in formulas; a model cannot look ahead", syntax)
-    return Expr("enabled", BOOL, (as_condition(syntax, scope),))
+    return is_enabled(as_condition(syntax, scope))

@@ -80,7 +80,8 @@ def guarded_transition(
     where: Location | None = None,
 ) -> Transition:
     """Sort the conjuncts of a state guard and an I/O guard into the parts of a transition."""
-    features, state, activity, constraint, sends = [], [], [], [], []
+    features, state, activity, constraint = (list[Expr]() for _ in range(4))
+    sends = []
     for conjunct in conjuncts(guard):
         ops = {part.op for part in subexpressions(conjunct)}
         (features if "feature" in ops and ops <= _ACTIVITY_OPS | {"feature"} else state).append(conjunct)

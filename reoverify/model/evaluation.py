@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from ..errors import InputError
 from .expressions import Expr
+from .network import Network
+from .traces import Trace
 from .types import UnionType, Value
 
 Leaves = Callable[[Expr], Value]
@@ -14,9 +16,10 @@ COMPARISONS = {"eq": operator.eq, "ne": operator.ne, "lt": operator.lt, "le": op
 
 
 class Fault(InputError):
-    """A run-time error of a model. `trace` leads to it, once that is known."""
+    """A run-time error of a model. Once it is known to be reachable, `trace` leads to it in `network`."""
 
-    trace: object = None
+    network: Network | None = None
+    trace: Trace | None = None
 
 
 class Undefined(Exception):

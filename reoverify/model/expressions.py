@@ -52,6 +52,7 @@ class Expr:
 TRUE = Expr("const", value=True)
 FALSE = Expr("const", value=False)
 STOPPED = Expr("stopped")
+DEADLOCK = Expr("not", args=(Expr("enabled", args=(TRUE,)),))
 
 
 def constant(value: Value, type: Type = NUMBER) -> Expr:
@@ -70,6 +71,10 @@ def active(port: int) -> Expr:
 
 def only(ports: Iterable[int]) -> Expr:
     return Expr("only", value=frozenset(ports))
+
+
+def is_enabled(step: Expr) -> Expr:
+    return Expr("enabled", BOOL, (step,))
 
 
 def equal(left: Expr, right: Expr) -> Expr:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -138,6 +138,23 @@ class Network:
     @cached_property
     def visible(self) -> tuple[int, ...]:
         return tuple(position for position, node in enumerate(self.nodes) if node.visible)
+
+    def narrowed(self, products: Expr, where: Location | None = None) -> "Network":
+        """The same family, with only the products that satisfy a condition."""
+        constraints = (*self.features.constraints, products)
+        return replace(self, features=self.features._replace(constraints=constraints, where=where))
+
+    def title(self, position: int) -> str:
+        """How to refer to an instance: by its name or, if it is anonymous, by how it was made: `FIFO1(A; m)`."""
+        name, automaton, nodes, _ = self.instances[position]
+        path, _, own = name.rpartition(".")
+        if "#" not in own:
+            return name
+        ends = [
+            (port.writes, self.nodes[node].name.removeprefix(f"{path}.")) for port, node in zip(automaton.ports, nodes)
+        ]
+        sides = "; ".join(", ".join(node for writes, node in ends if writes == side) for side in (False, True))
+        return f"{name.rpartition('#')[0]}({sides.strip()})" if len(sides) < 40 and "#" not in sides else name
 
     def variable_name(self, instance: int, variable: int) -> str:
         owner = self.instances[instance]

@@ -1,0 +1,81 @@
+"""From a file, a text or a built-in's name to a Model."""
+
+from collections.abc import Callable, Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from .. import limits
+from ..errors import InputError, Source
+from ..language.checker import as_condition
+from ..language.parsing import MODELS
+from ..language.scopes import Scope
+from ..model.expressions import feature
+from ..model.network import Names, Network, bind
+from ..readers import READERS, read_file, read_text
+from ..readers.options import ReadOptions
+from .model import Model
+
+
+class Options(TypedDict, total=False):
+    """As on the command line. `timeout` (seconds) and `memory` (bytes) bound the loading, and each later call."""
+
+    system: str | None
+    defines: Mapping[str, object]
+    includes: Iterable[str | PathLike[str]]
+    data_domain: str | None
+    product: str | None
+    script_limit: int
+    timeout: float | None
+    memory: int | None
+
+
+def load(path: str | PathLike[str], **options: Unpack[Options]) -> Model:
+    """Read a model. The file's extension picks the language."""
+    return _model(lambda reading: read_file(Path(path), reading), options)
+
+
+def loads(text: str, format: str = "rsl", **options: Unpack[Options]) -> Model:
+    """Read a model from text. `format` is what a file's extension would be."""
+    if (extension := f".{format.lstrip('.').lower()}") not in READERS:
+        raise InputError("format", f"there is no format '{format}'", None, f"the formats are {' '.join(READERS)}")
+    return _model(lambda reading: read_text(Source("<text>", text), extension, reading), options)
+
+
+def builtin(component: str, **options: Unpack[Options]) -> Model:
+    """A built-in component on its own, such as `FIFO1` or `EXROUTER<3>`."""
+    options["system"] = component
+    return loads("", **options)
+
+
+def _model(read: Callable[[ReadOptions], Network], options: Options) -> Model:
+    if unknown := set(options) - set(Options.__annotations__):
+        raise TypeError(f"unknown option {unknown.pop()!r}")
+    defines = {
+        name: str(v).lower() if isinstance(v, bool) else str(v) for name, v in options.get("defines", {}).items()
+    }
+    reading = ReadOptions(
+        options.get("system"),
+        defines,
+        tuple(map(Path, options.get("includes", ()))),
+        options.get("data_domain"),
+        options.get("script_limit", limits.SCRIPT_STEPS),
+    )
+    timeout, memory = options.get("timeout"), options.get("memory")
+    return Model(
+        limits.supervised(lambda: _narrowed(read(reading), options.get("product")), timeout, memory), timeout, memory
+    )
+
+
+def _narrowed(network: Network, product: str | None) -> Network:
+    if product is None:
+        return network
+    if not network.features.names:
+        raise InputError("usage", f"--product does not apply to {network.name}, which has no features")
+    features: Names = {}
+    for name in network.features.names:
+        bind(features, name, feature(name))
+        features.setdefault(name, feature(name))
+    scope = Scope(Source("--product", product), network.definitions).with_names(features)
+    syntax = MODELS.parse(scope.source, "atom")
+    return network.narrowed(as_condition(syntax, scope), scope.locate(syntax))

@@ -1,0 +1,183 @@
+"""The Model: everything that can be asked of a loaded network."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property, wraps
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, TypeVar
+
+from ..checking.checker import Checker
+from ..checking.products import Products
+from ..checking.questions import Settings, answer, checker_for
+from ..errors import InputError, LimitError, Location, Source, did_you_mean
+from ..limits import supervised
+from ..model.network import Network, Property
+from ..model.traces import Evidence, Trace
+from .files import write_whole
+from .reports import Info, Result, Run
+
+if TYPE_CHECKING:
+    from ..explicit.simulation import Simulation
+
+P, T = ParamSpec("P"), TypeVar("T")
+Formulas = str | Iterable[str]
+
+
+def bounded(method: Callable[Concatenate["Model", P], T]) -> Callable[Concatenate["Model", P], T]:
+    """Runs a method under the model's limits on time and memory."""
+
+    @wraps(method)
+    def run(self: "Model", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return supervised(lambda: method(self, *args, **kwargs), self.timeout, self.memory)
+        except (LimitError, KeyboardInterrupt):
+            # The abandoned work may still be using the diagrams.
+            self.__dict__.pop("checker", None)
+            raise
+
+    return run
+
+
+def as_property(logic: str, text: str | Source) -> Property:
+    source = text if isinstance(text, Source) else Source(f"--{logic.replace('_', '-')}", text)
+    return Property(logic, Location(source, 0), len(source.text))
+
+
+class Model:
+    """A constraint automaton, or a family of them. Whatever one question computes, the next one reuses."""
+
+    def __init__(self, network: Network, timeout: float | None = None, memory: int | None = None) -> None:
+        self.network, self.timeout, self.memory = network, timeout, memory
+
+    def __repr__(self) -> str:
+        return (
+            f"<Model {self.network.name}: {len(self.network.instances)} instances, nodes {', '.join(self.nodes[:9])}>"
+        )
+
+    def _repr_html_(self) -> str:
+        from ..writers.notebook import network_html
+
+        return supervised(lambda: network_html(self.network))
+
+    @cached_property
+    def checker(self) -> Checker:
+        return checker_for(self.network)
+
+    @property
+    def nodes(self) -> list[str]:
+        """The names of the visible nodes."""
+        return [self.network.nodes[node].name for node in self.network.visible]
+
+    @property
+    def properties(self) -> list[str]:
+        """The names of the file's PROPERTYs."""
+        return [str(one.name) for one in self.network.properties]
+
+    def check(
+        self,
+        *,
+        ltl: str | None = None,
+        ctl: str | None = None,
+        mu: str | None = None,
+        actl: str | None = None,
+        team: str | None = None,
+        property: str | None = None,
+        fair: Formulas = (),
+        weak_fair: Formulas = (),
+        strong_fair: Formulas = (),
+        witness: bool = False,
+        allow_unknown_actions: bool = False,
+    ) -> Result:
+        """Check one formula, team property or named PROPERTY. With none, check freedom from deadlock."""
+        given = {"ltl": ltl, "ctl": ctl, "mu": mu, "actl": actl, "team": team}
+        asked = [as_property(logic, text) for logic, text in given.items() if text is not None]
+        asked += [] if property is None else [self.named(property)]
+        if len(asked) > 1:
+            raise TypeError("check() takes one property at a time")
+        assumptions = {"fair": fair, "weak_fair": weak_fair, "strong_fair": strong_fair}
+        fairness = [as_property(k, one) for k, v in assumptions.items() for one in ([v] if isinstance(v, str) else v)]
+        settings = Settings(tuple(fairness), witness, allow_unknown_actions)
+        return self.prepare(asked[0] if asked else as_property("deadlock", ""), settings)()
+
+    def named(self, name: str) -> Property:
+        for one in self.network.properties:
+            if one.name == name:
+                return one
+        advice = did_you_mean(name, self.properties) or f"it has: {', '.join(self.properties) or 'none'}"
+        raise InputError("unknown-name", f"the model has no PROPERTY '{name}'", None, advice)
+
+    @bounded
+    def prepare(self, asked: Property, settings: Settings) -> Callable[[], Result]:
+        """Read a property now, so that a slip in the last one does not show only after the first is checked."""
+        run = answer(self.network, asked, settings)
+        return lambda: bounded(lambda model: Result(**vars(run(model.checker))))(self)
+
+    @bounded
+    def info(self, transitions: bool = False) -> Info:
+        """Counts states, deadlocks and products, and on request transitions."""
+        return Info(**vars(self.checker.info(transitions)))
+
+    @bounded
+    def products(self) -> Products:
+        return self.checker.products()
+
+    @bounded
+    def simulation(self, seed: int | None = None) -> "Simulation":
+        """A run to be made step by step. Of a family it takes the first product."""
+        from ..explicit.simulation import Simulation
+
+        return Simulation(self.network, self._some_product(), seed)
+
+    @bounded
+    def simulate(self, steps: int = 20, seed: int | None = None) -> Run:
+        """A random run, which ends early only in a deadlock."""
+        from ..explicit.simulation import random_run
+
+        return self.run_of(random_run(self.network, self._some_product(), steps, seed))
+
+    @bounded
+    def run_of(self, trace: Trace) -> Run:
+        from ..explicit.blocking import explain_deadlock
+
+        waits = explain_deadlock(self.network, trace.product, trace.states[-1]) if trace.deadlock else ()
+        return Run(self.network, Evidence("run", trace, waits), f"a run of {self.network.name}")
+
+    def _some_product(self) -> frozenset[str]:
+        return next(iter(self.products())) if self.network.features.names else frozenset()
+
+    @bounded
+    def draw(
+        self,
+        path: str | PathLike[str],
+        view: Literal["circuit", "automaton", "features"] | None = None,
+        format: str | None = None,
+    ) -> None:
+        """Write a picture as .dot, .svg or .png. Without a view, it is the one that suits the model."""
+        from ..writers.pictures import draw
+
+        write_whole(path, draw(self.network, view, f".{format}" if format else Path(path).suffix.lower()))
+
+    def _like(self, network: Network) -> "Model":
+        return Model(network, self.timeout, self.memory)
+
+    def hide(self, *nodes: str) -> "Model":
+        """The same automaton, with these nodes no longer visible."""
+        from ..model.algebra import hide
+
+        return self._like(hide(self.network, nodes))
+
+    def rename(self, names: dict[str, str]) -> "Model":
+        """The same automaton, with visible nodes renamed from the keys to the values."""
+        from ..model.algebra import rename
+
+        return self._like(rename(self.network, names))
+
+    @bounded
+    def join(self, other: "Model", names: tuple[str, str] = ("left", "right")) -> "Model":
+        """The product automaton: nodes of the same name fire together, with the same datum.
+
+        The state of the two parts is then found under `names`, as in `left.buffer`.
+        """
+        from ..model.algebra import join
+
+        return self._like(join(self.network, other.network, names))

@@ -1,0 +1,88 @@
+"""Answers as users get them: they print, convert to JSON, save and display themselves."""
+
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any
+
+from ..checking import results
+from ..limits import supervised
+from ..model.network import Network
+from ..model.traces import Evidence
+from ..writers import json, text
+from .files import write_whole
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run of a model: a counterexample, a witness or a simulation."""
+
+    network: Network = field(repr=False)
+    evidence: Evidence = field(repr=False)
+    title: str
+
+    @property
+    def steps(self) -> list[dict[str, Any]]:
+        """For each step, the `flow` at the visible nodes and the `changes` of variables, by name."""
+        return list(self.to_json()["steps"])
+
+    @property
+    def loop(self) -> int | None:
+        """The steps from this index on repeat for ever."""
+        return self.evidence.trace.loop
+
+    def to_json(self, hidden: bool = False) -> dict[str, Any]:
+        return json.evidence(self.network, self.evidence, hidden)
+
+    def save(self, path: str | PathLike[str], hidden: bool = False, format: str | None = None) -> None:
+        """Write it as .dot, .svg, .png, .html or .itf.json."""
+        from ..writers.evidence_files import render_evidence
+
+        write_whole(
+            path,
+            supervised(
+                lambda: render_evidence(
+                    self.network, self.evidence, self.title, f"run.{format}" if format else str(path), hidden
+                )
+            ),
+        )
+
+    def __str__(self) -> str:
+        return text.evidence(self.network, self.evidence)
+
+    def _repr_html_(self) -> str:
+        from ..writers.notebook import evidence_html
+
+        return supervised(lambda: evidence_html(self.network, self.evidence, self.title))
+
+
+@dataclass(frozen=True)
+class Result(results.Result):
+    """The answer to one property. It is true when the property holds."""
+
+    @property
+    def run(self) -> Run | None:
+        """The counterexample or witness."""
+        return self.evidence and Run(self.network, self.evidence, f"{self.text} {self.verdict}")
+
+    def to_json(self, hidden: bool = False) -> dict[str, Any]:
+        return supervised(lambda: json.result(self, hidden))
+
+    def __str__(self) -> str:
+        return supervised(lambda: text.result(self))
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        head = supervised(lambda: text.result(self, with_evidence=False))
+        return f"<pre>{escape(head)}</pre>" + (self.run._repr_html_() if self.run else "")
+
+
+@dataclass(frozen=True)
+class Info(results.Info):
+    """The size and interface of a model."""
+
+    def to_json(self) -> dict[str, Any]:
+        return json.info(self)
+
+    def __str__(self) -> str:
+        return text.info(self)

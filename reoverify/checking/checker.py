@@ -1,0 +1,180 @@
+"""Answers questions about one system, sharing what it has computed between them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from ..errors import InputError, InternalError
+from ..limits import checkpoint
+from ..logic.formulas import FAIR, TRUE, Atom, Exists, Formula, Not, Or, Persist, Question, Reach, operands
+from ..model.expressions import Expr
+from ..model.network import Network
+from ..model.traces import Evidence
+from ..symbolic.diagrams import Bdd
+from ..symbolic.layout import STOPPED
+from ..symbolic.system import System
+from .fixpoints import Evaluator
+from .products import Products
+from .results import Info, Result
+from .runs import Fairness
+
+Assumptions = Sequence[tuple[str, Expr]]
+"""Each is `fair`, `weak_fair` or `strong_fair`, with its atom."""
+
+Reason = tuple[Formula, bool, Bdd]
+"""A formula, whether it holds, and the products in which that is so in some initial state."""
+
+
+class Checker:
+    def __init__(self, network: Network) -> None:
+        self.network, self.system = network, System(network)
+        self._evaluators: dict[Fairness, Evaluator] = {}
+
+    @cached_property
+    def family(self) -> Bdd:
+        """The products that answers speak of."""
+        if not (allowed := self.system.encoding.feature_model):
+            raise InputError("no-product", "the feature model allows no product", self.network.features.where)
+        return allowed
+
+    def products(self, members: Bdd | None = None) -> Products:
+        return Products(self.system.encoding, self.family if members is None else members, self.family)
+
+    @property
+    def is_family(self) -> bool:
+        return bool(self.network.features.names)
+
+    @cached_property
+    def reachable(self) -> Bdd:
+        """Nothing is said of these states before it is sure that no step from them faults."""
+        for part in self.system.explore():
+            self._refuse_faults(part)
+        self._refuse_faults(self.system.reachable)
+        return self.system.reachable
+
+    def _refuse_faults(self, states: Bdd) -> None:
+        if any(states & where for _, where in self.system.faults):
+            from .faults import first_fault
+
+            raise first_fault(self.system, states)
+
+    def info(self, transitions: bool) -> Info:
+        system, products = self.system, self.products().count
+        deadlocks = system.count_states(self.evaluator().deadlocks)
+        counted = system.count_transitions(self.reachable) if transitions else None
+        states, size = system.count_states(self.reachable), self.reachable.size()
+        return Info(self.network, states, deadlocks, products, counted, len(system.layout.state), size)
+
+    def evaluator(self, assumptions: Assumptions = ()) -> Evaluator:
+        system, justice, compassion = self.system, [], []
+        for kind, atom in assumptions:
+            taken = system.encoding.condition(atom) | system.space.bit(STOPPED)
+            if kind == "strong_fair":
+                compassion.append((system.enabled(system.step(atom)), taken))
+            else:
+                justice.append(taken if kind == "fair" else system.enabled(system.step(atom)).implies(taken))
+        if (fairness := Fairness(tuple(justice), tuple(compassion))) not in self._evaluators:
+            evaluator = Evaluator(system, self.reachable, fairness)
+            for _, atom in assumptions:
+                evaluator.condition(atom)
+            if assumptions and (unfair := self.products(system.products_of(system.initial - evaluator.states(FAIR)))):
+                where = f" in the products {unfair}" if self.is_family else ""
+                message = f"no fair run starts in an initial state{where}, so every property would hold for no reason"
+                raise InputError("unfair", message, None, "weaken the fairness assumptions")
+            self._evaluators[fairness] = evaluator
+        return self._evaluators[fairness]
+
+    def check(self, question: Question, assumptions: Assumptions = (), witness: bool = False) -> Result:
+        evaluator, reasons = self._violations(question.formula, assumptions)
+        failing = self.products(self.system.space.any(products for _, _, products in reasons))
+        idle = [] if failing else [one for one in question.premises if not self.somewhere(one, True, evaluator)]
+        notes = tuple(f"It holds only because '{one.claim}' never occurs." for one in idle[:1])
+        evidence = None
+        if failing or witness:
+            product = next(iter(failing or self.products()))
+            point = self.system.encoding.product_point(product)
+            formula, holds, _ = next((r for r in reasons if point & r[2]), (question.formula, True, point))
+            evidence = self.evidence(evaluator, formula, holds, product, "counterexample" if failing else "witness")
+        return Result(
+            self.network, question.text, not failing, vacuous=bool(idle), failing=failing if self.is_family else None,
+            evidence=evidence, notes=notes,
+        )  # fmt: skip
+
+    def _violations(self, formula: Formula, assumptions: Assumptions) -> tuple[Evaluator, list[Reason]]:
+        """While exploring takes long, look for a violation in every product among the states found so far."""
+        family = self.family
+        for part in self.system.explore() if not assumptions and _is_existential(formula, False) else ():
+            self._refuse_faults(part)
+            reasons = list(self._reasons(formula, False, evaluator := Evaluator(self.system, part)))
+            if family <= self.system.space.any(products for _, _, products in reasons):
+                return evaluator, reasons
+        evaluator, reasons = self.evaluator(assumptions), []
+        checkpoint("checking")
+        for reason in self._reasons(formula, False, evaluator):
+            reasons.append(reason)
+            if not (family := family - reason[2]):
+                break
+        return evaluator, reasons
+
+    def somewhere(self, formula: Formula, holds: bool, evaluator: Evaluator) -> Bdd:
+        """The products with an initial state in which the formula holds, or does not."""
+        return self.family & self.system.space.any(
+            products for _, _, products in self._reasons(formula, holds, evaluator)
+        )
+
+    def _reasons(self, formula: Formula, holds: bool, evaluator: Evaluator) -> Iterator[Reason]:
+        system = self.system
+        match formula:
+            case Not(operand):
+                yield from self._reasons(operand, not holds, evaluator)
+            case Or(parts) if holds:
+                for part in parts:
+                    yield from self._reasons(part, True, evaluator)
+            case Exists(_, shortcut) if shortcut:
+                yield formula, holds, self.somewhere(shortcut, holds, evaluator)
+            case Reach(steps, _, hold) if steps.starts_anywhere and hold is TRUE and (holds or self._starts_once):
+                # Every state in the universe is reachable, so there is no need to work back from it.
+                found = system.products_of(evaluator.reaching(formula, {}, skip_start_loop=True))
+                yield formula, holds, found if holds else ~found
+            case _:
+                states = evaluator.states(formula)
+                yield formula, holds, system.products_of(system.initial & states if holds else system.initial - states)
+
+    @cached_property
+    def _starts_once(self) -> bool:
+        return all(
+            one.initial is not None for instance in self.network.instances for one in instance.automaton.variables
+        )
+
+    def evidence(
+        self, evaluator: Evaluator, formula: Formula, holds: bool, product: frozenset[str], kind: str
+    ) -> Evidence:
+        from .evidence import Explainer
+        from .reports import reviewed
+        from .walks import Walk
+
+        checkpoint("finding evidence")
+        start = self.system.initial
+        # A search for a shortest path picks its own start.
+        if not (holds and isinstance(formula, Reach | Exists)):
+            start = start & evaluator.states(formula) if holds else start - evaluator.states(formula)
+        walk, explainer = Walk(self.system, product, start), Explainer(evaluator)
+        if not walk.here:
+            raise InternalError("the verdict and its evidence disagree")
+        explainer.show(walk, formula, holds, {})
+        return reviewed(self.system, kind, walk.trace(), tuple(explainer.notes), evaluator.fairness)
+
+
+def _is_existential(formula: Formula, holds: bool) -> bool:
+    """Whether what is found among some of the states stays true among more."""
+    match formula:
+        case Atom():
+            return True
+        case Reach(steps, goal, hold) if goal is hold is TRUE and len(steps.edges) == 2 and not steps.cyclic:
+            return True
+        case Not() | Or():
+            return all(_is_existential(part, holds != isinstance(formula, Not)) for part in operands(formula))
+        case Reach() | Persist():
+            return holds and all(_is_existential(part, True) for part in operands(formula))
+        case Exists(path):
+            return holds and all(part.op != "state" for part in path.parts)
+    return False

@@ -1,0 +1,187 @@
+"""Shows why a formula holds or fails in a state, following its operators down to the atoms."""
+
+from collections.abc import Callable, Hashable
+from itertools import pairwise
+
+from ..errors import InternalError
+from ..logic.formulas import (
+    FAIR,
+    Equations,
+    Exists,
+    Force,
+    Formula,
+    Not,
+    Or,
+    Persist,
+    Reach,
+    Solution,
+    Variable,
+    operands,
+)  # fmt: skip
+from ..model.traces import Branch
+from ..symbolic.diagrams import Bdd
+from .fixpoints import Bindings, Evaluator
+from .runs import Runs
+from .walks import Walk
+
+_MOST_BRANCHES = 24
+_MOST_UNROLLED_STEPS = 5_000
+
+
+class Explainer:
+    """A path can show only what claims that something exists; it stops at a claim about all paths."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator, self._system, self._space = evaluator, evaluator.system, evaluator.space
+        self._branches = 0
+        self._entered: dict[Equations, Solution] = {}
+        self._seen: dict[Hashable, tuple[Walk, int]] = {}
+        self._stages: dict[Hashable, list[tuple[Bdd, ...]]] = {}
+        self._showable: dict[tuple[Formula, bool], bool] = {}
+        self.notes: dict[str, None] = {}
+
+    def show(self, walk: Walk, formula: Formula, holds: bool, bound: Bindings) -> None:
+        match formula:
+            case Not(operand):
+                self.show(walk, operand, not holds, bound)
+            case Or(parts) if holds:
+                ranked = sorted(parts, key=lambda part: self.has_path(part, True))
+                part = next(part for part in ranked if walk.here & self._evaluator.states(part, bound))
+                walk.here &= self._evaluator.states(part, bound)
+                self.show(walk, part, True, bound)
+            case Or(parts):
+                shown = [part for part in parts if self.has_path(part, False)]
+                for part in shown[1:]:
+                    self._aside(walk, len(walk.steps), part, False, bound)
+                if shown:
+                    self.show(walk, shown[0], False, bound)
+            case Solution(equations, index) | Variable(equations, index):
+                self._unroll(walk, self._entered.setdefault(equations, Solution(equations)), index, holds, bound)
+            case _ if not holds or formula is FAIR:
+                pass
+            case Reach():
+                self._reach(walk, formula, bound)
+            case Persist(hold):
+                start, runs = len(walk.steps), self._evaluator.persistent_runs(formula, bound)
+                walk.lasso(runs, self._space.true, self._evaluator.states(formula, bound))
+                self._along(walk, range(start, len(walk.steps) + (walk.loop is None)), hold, bound)
+            case Exists():
+                self._run(walk, formula)
+            case Force():
+                self._strategy(walk, formula, bound)
+
+    def has_path(self, formula: Formula, holds: bool) -> bool:
+        if (key := (formula, holds)) not in self._showable:
+            if isinstance(formula, Not | Or | Solution):
+                found = any(self.has_path(part, holds != isinstance(formula, Not)) for part in operands(formula))
+            else:
+                exists = isinstance(formula, Reach | Persist | Exists | Force) and formula is not FAIR
+                found = isinstance(formula, Variable) or (exists and holds)
+            self._showable[key] = found
+        return self._showable[key]
+
+    def _branch(self, walk: Walk, position: int, claim: str, extend: Callable[[Walk], None]) -> bool:
+        self._branches += 1
+        if self._branches > _MOST_BRANCHES:
+            self.notes[f"Only the first {_MOST_BRANCHES} branches are shown."] = None
+            return False
+        side = Walk(self._system, walk.product, self._system.encoding.state_point(walk.trace().states[position]))
+        extend(side)
+        if side.steps or side.branches:
+            walk.branches.append(Branch(position, claim, side.trace()))
+        return True
+
+    def _aside(self, walk: Walk, position: int, formula: Formula, holds: bool, bound: Bindings) -> None:
+        inner = formula.operand if isinstance(formula, Not) else formula
+        self._branch(walk, position, inner.claim, lambda side: self.show(side, formula, holds, bound))
+
+    def _along(self, walk: Walk, positions: range, hold: Formula, bound: Bindings) -> None:
+        for position in positions if self.has_path(hold, True) else ():
+            self._aside(walk, position, hold, True, bound)
+
+    def _reach(self, walk: Walk, formula: Reach, bound: Bindings) -> None:
+        """A shortest path, in the product of the system with the automaton of the steps."""
+        evaluator, space, steps = self._evaluator, self._space, formula.steps
+        goal, hold = evaluator.states(formula.goal, bound), evaluator.states(formula.hold, bound)
+        memory = self._system.encoding.spare((len(steps.edges) - 1).bit_length())
+
+        def at(state: int, shift: int = 0) -> Bdd:
+            return space.point({level + shift: bool(state >> k & 1) for k, level in enumerate(memory)})
+
+        closures = [steps.closure([state]) for state in range(len(steps.edges))]
+        constraint = space.any(
+            at(state) & evaluator.step(letter) & at(target, 1)
+            for state, closed in enumerate(closures)
+            for letter, target in steps.moves(closed)
+        )
+        accepted = goal & space.any(at(state) for state, closed in enumerate(closures) if 0 in closed)
+        start, runs = len(walk.steps), Runs(self._system, constraint, space.false, memory)
+        if not walk.follow(runs, at(steps.start), accepted, hold | accepted):
+            raise InternalError("a path that the fixpoint promised does not exist")
+        self._along(walk, range(start, len(walk.steps)), formula.hold, bound)
+        walk.here &= goal
+        self.show(walk, formula.goal, True, bound)
+
+    def _run(self, walk: Walk, formula: Exists) -> None:
+        fair = self._evaluator.states(FAIR)
+        tableau, runs = self._evaluator.tableau(formula)
+        if not formula.path.finite:
+            walk.lasso(runs, tableau.start, fair)
+            return
+        # The loops of a deadlock are no real steps, so they must not count towards the length.
+        finished = tableau.finished() & fair
+        finished = runs.backward(finished & runs.ends, runs.ends) | finished if runs.ends else finished
+        if not walk.follow(runs, tableau.start, finished, fair):
+            raise InternalError("a violation that the fixpoint promised does not exist")
+
+    def _unroll(self, walk: Walk, fixpoint: Solution, index: int, holds: bool, bound: Bindings) -> None:
+        """Unfold once: towards the earlier stage that a least fixpoint rests on, or round the loop of a greatest."""
+        evaluator, equations, state = self._evaluator, fixpoint.equations, walk.settle()
+        situation = equations, evaluator.situation(fixpoint, bound)
+        if (key := (situation, index, state)) in self._seen and equations.least != holds:
+            earlier, position = self._seen[key]
+            walk.loop = position if earlier is walk and position < len(walk.steps) else None
+            return
+        if len(walk.steps) > _MOST_UNROLLED_STEPS:
+            self.notes[f"The run goes on; only its first {_MOST_UNROLLED_STEPS:,} steps are shown."] = None
+            return
+        self._seen[key], stage = (walk, len(walk.steps)), evaluator.solution(fixpoint, bound)
+        if equations.least == holds:
+            if situation not in self._stages:
+                self._stages[situation] = list(evaluator.approximations(equations, bound))
+            stages = pairwise(self._stages[situation])
+            stage = next(before for before, after in stages if bool(walk.here & after[index]) == holds)
+        self.show(walk, equations.bodies[index], holds, {**bound, equations: stage})
+
+    def _strategy(self, walk: Walk, formula: Force, bound: Bindings) -> None:
+        """Every step that the strategy offers or cannot prevent: one continues this walk, the others branch off."""
+        evaluator, system, space, state = self._evaluator, self._system, self._space, walk.settle()
+        if (key := (formula, state)) in self._seen:
+            return
+        self._seen[key] = walk, len(walk.steps)
+        names = ", ".join(system.network.nodes[node].name for node in formula.nodes) or "no node"
+        self.notes[f"The strategy: at {names}, offer the steps shown and withhold all others."] = None
+        visible, (possible, wrong) = (
+            system.node_labels(system.network.visible),
+            evaluator.winning_labels(formula, bound),
+        )
+        good = (walk.here & possible) - wrong
+        offered = good & evaluator.uncontrolled(formula)
+        if good and not offered:
+            least = good.least()
+            offered = space.point({level: least[level] for level in visible})
+        levels = [*visible, *(level + 1 for level in system.layout.state)]
+        options = (walk.here & offered).and_exists(system.labelled(visible), system.bits.current & system.features)
+        plays = (space.point(bits) for bits in space.members(options, levels))
+
+        def play(side: Walk, step: Bdd) -> None:
+            target = next(target for case, target in formula.outcomes if side.here & step & evaluator.step(case))
+            side.advance(Runs(system, step, space.false), space.true, space.true)
+            self.show(side, target, True, bound)
+
+        position, first = len(walk.steps), next(plays, None)
+        if first:
+            play(walk, first)
+        for other in plays:
+            if not self._branch(walk, position, "the strategy also allows", lambda side, step=other: play(side, step)):  # type: ignore[misc]
+                break

@@ -1,0 +1,197 @@
+"""The one evaluator: the set of states in which a formula holds, for all products at once."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from heapq import heappop, heappush
+
+from ..errors import InputError
+from ..logic.formulas import (
+    FAIR,
+    TRUE,
+    Atom,
+    Equations,
+    Exists,
+    Force,
+    Formula,
+    Not,
+    Or,
+    Persist,
+    Reach,
+    Solution,
+    Variable,
+    operands,
+)  # fmt: skip
+from ..model.expressions import Expr, subexpressions
+from ..symbolic.diagrams import Bdd
+from ..symbolic.layout import STOPPED
+from ..symbolic.system import System
+from .runs import Fairness, Runs
+from .tableau import Tableau
+
+Bindings = Mapping[Equations, tuple[Bdd, ...]]
+
+
+class Evaluator:
+    """All sets lie in `universe`: the reachable states or, to find a violation early, some of them."""
+
+    def __init__(self, system: System, universe: Bdd, fairness: Fairness | None = None) -> None:
+        self.system, self.space, self.universe, self.fairness = system, system.space, universe, fairness or Fairness()
+        self._known: dict[Formula | Equations, tuple[object, tuple[Bdd, ...]]] = {}
+        self._free: dict[Formula, frozenset[Equations]] = {}
+        self._checked: set[Expr] = set()
+
+    @cached_property
+    def deadlocks(self) -> Bdd:
+        return self.universe - self.system.enabled(self.space.true)
+
+    def states(self, formula: Formula, bound: Bindings | None = None) -> Bdd:
+        bound = bound or {}
+        if isinstance(formula, Variable):
+            return bound[formula.equations][formula.index]
+        if isinstance(formula, Solution):
+            return self.solution(formula, bound)[formula.index]
+        situation = self.situation(formula, bound)
+        if formula not in self._known or self._known[formula][0] != situation:
+            self._known[formula] = situation, (self._compute(formula, bound),)
+        return self._known[formula][1][0]
+
+    def situation(self, formula: Formula, bound: Bindings) -> tuple[tuple[Bdd, ...], ...]:
+        """The values of the variables that a formula depends on."""
+        return tuple(bound[equations] for equations in self._free_in(formula))
+
+    def _free_in(self, formula: Formula) -> frozenset[Equations]:
+        if formula not in self._free:
+            free = frozenset[Equations]().union(*map(self._free_in, operands(formula)))
+            if isinstance(formula, Variable | Solution):
+                free = free | {formula.equations} if isinstance(formula, Variable) else free - {formula.equations}
+            self._free[formula] = free
+        return self._free[formula]
+
+    def _compute(self, formula: Formula, bound: Bindings) -> Bdd:
+        match formula:
+            case Atom(condition, at_stop=True):
+                return self.deadlocks and self.deadlocks & self.system.at_stop(self.condition(condition))
+            case Atom(condition):
+                return self.universe & self.condition(condition)
+            case Not(operand):
+                return self.universe - self.states(operand, bound)
+            case Or(parts):
+                return self.space.any(self.states(part, bound) for part in parts)
+            case Reach():
+                return self.reaching(formula, bound)
+            case Persist():
+                return self._persisting(formula, bound)
+            case Force():
+                return self._forcing(formula, bound)
+        assert isinstance(formula, Exists)
+        return self.states(formula.shortcut) if formula.shortcut else self._by_tableau(formula)
+
+    def condition(self, atom: Expr) -> Bdd:
+        """Refuses an atom that faults where it is asked, as in `slot[size]` with `size` past the end."""
+        if atom not in self._checked:
+            self._checked.add(atom)
+            for part in [atom, *(part.args[0] for part in subexpressions(atom) if part.op == "enabled")]:
+                fault = self.space.given(self.system.encoding.atoms.truth(part).fault, {STOPPED: False})
+                if fault and self.universe & (self.system.whatever_the_step(fault) | self.system.enabled(fault)):
+                    where = next(
+                        inner.where for inner in subexpressions(part) if inner.op in ("index", "div", "mod", "fault")
+                    )
+                    raise InputError(
+                        "fault", "this indexes outside an array or divides by zero, in a reachable state", where
+                    )
+        return self.system.encoding.condition(atom)
+
+    def step(self, atom: Expr) -> Bdd:
+        return self.space.given(self.condition(atom), {STOPPED: False})
+
+    def reaching(self, formula: Reach, bound: Bindings, skip_start_loop: bool = False) -> Bdd:
+        """One set per state of the automaton, each the least that its edges demand."""
+        system, edges, start = self.system, formula.steps.edges, formula.steps.start
+        hold = self.states(formula.hold, bound)
+        found = [self.states(formula.goal, bound), *[self.space.false] * (len(edges) - 1)]
+        sources: list[list[int]] = [[] for _ in edges]
+        for state, own in enumerate(edges):
+            for target in {target for _, target in own} - {state}:
+                sources[target].append(state)
+        stale = sorted(sources[0])
+        while stale:
+            state = heappop(stale)
+            states = found[state]
+            for letter, target in edges[state]:
+                if letter is None:
+                    states |= found[target]
+                elif target == 0 and formula.goal is TRUE:
+                    states |= hold & system.enabled(self.step(letter))
+                elif target != state and found[target]:
+                    states |= hold & system.relation(self.step(letter)).pre(found[target])
+            for letter, target in edges[state]:
+                if letter and target == state and not (skip_start_loop and state == start):
+                    states = system.backward(states, hold, self.step(letter))
+            if states != found[state]:
+                found[state] = states
+                for source in set(sources[state]).difference(stale):
+                    heappush(stale, source)
+        return found[start]
+
+    def persistent_runs(self, formula: Persist, bound: Bindings) -> Runs:
+        ends = self.deadlocks & self.states(formula.end, bound)
+        return Runs(self.system, self.step(formula.step) | self.space.bit(STOPPED), ends, (), self.fairness)
+
+    def _persisting(self, formula: Persist, bound: Bindings) -> Bdd:
+        if formula is FAIR and self.fairness == Fairness():
+            return self.universe
+        zone, runs = self.states(formula.hold, bound), self.persistent_runs(formula, bound)
+        if zone and self.system.may_cycle(zone, self.step(formula.step)):
+            return runs.fair_states(zone)
+        return runs.backward(zone & runs.ends, zone)
+
+    def winning_labels(self, formula: Force, bound: Bindings) -> tuple[Bdd, Bdd]:
+        """The pairs of a state and a visible label that are possible, and those of them that may go wrong."""
+        system = self.system
+        steps = system.labelled(system.node_labels(system.network.visible))
+        wrong = self.space.any(
+            steps.and_exists(system.bits.to_next(self.universe - self.states(target, bound)), system.bits.following)
+            & self.step(case)
+            for case, target in formula.outcomes
+        )
+        return steps.exists(system.bits.following), wrong
+
+    def uncontrolled(self, formula: Force) -> Bdd:
+        return self.space.point({self.system.layout.nodes[node].fires: False for node in formula.nodes})
+
+    def _forcing(self, formula: Force, bound: Bindings) -> Bdd:
+        possible, wrong = self.winning_labels(formula, bound)
+        labels = self.space.cube(self.system.node_labels(self.system.network.visible))
+        safe = self.universe - wrong.and_exists(self.uncontrolled(formula), labels)
+        return safe & possible.and_exists(~wrong, labels) if formula.must_move else safe
+
+    def tableau(self, formula: Exists) -> tuple[Tableau, Runs]:
+        tableau = Tableau(self.system, formula.path, self.condition, self.states)
+        return tableau, tableau.runs(self.deadlocks, self.fairness)
+
+    def _by_tableau(self, formula: Exists) -> Bdd:
+        fair = self.states(FAIR)
+        tableau, runs = self.tableau(formula)
+        good = runs.backward(tableau.finished() & fair, fair) if formula.path.finite else runs.fair_states(fair)
+        return good.and_exists(tableau.start, self.space.cube(tableau.memory))
+
+    def solution(self, formula: Solution, bound: Bindings) -> tuple[Bdd, ...]:
+        situation, equations = self.situation(formula, bound), formula.equations
+        if equations not in self._known or self._known[equations][0] != situation:
+            for stage in self.approximations(equations, bound):
+                last = stage
+            self._known[equations] = situation, last
+        return self._known[equations][1]
+
+    def approximations(self, equations: Equations, bound: Bindings) -> Iterator[tuple[Bdd, ...]]:
+        """Each stage differs from the one before in one variable; the last is the fixpoint."""
+        stage = (self.space.false if equations.least else self.universe,) * len(equations.bodies)
+        yield stage
+        changed = True
+        while changed:
+            changed = False
+            for index in reversed(range(len(stage))):
+                self.space.tidy()
+                if (value := self.states(equations.bodies[index], {**bound, equations: stage})) != stage[index]:
+                    changed, stage = True, (*stage[:index], value, *stage[index + 1 :])
+                    yield stage

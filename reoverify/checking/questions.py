@@ -1,0 +1,53 @@
+"""Sends each kind of property to what answers it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..logic import read_atom, read_question
+from ..logic.formulas import FAIR, TRUE
+from ..logic.paths import deadlock_freedom
+from ..model.network import Network, Property
+from .checker import Checker
+from .results import Result
+
+
+class Settings(NamedTuple):
+    fairness: tuple[Property, ...] = ()
+    witness: bool = False
+    allow_unknown_actions: bool = False
+
+
+def checker_for(network: Network) -> Checker:
+    return Checker(network)
+
+
+def answer(network: Network, asked: Property, settings: Settings) -> Callable[[Checker], Result]:
+    """Reads the property at once, and checks it when called."""
+    run = _reader(network, asked, settings)
+    return lambda checker: replace(run(checker), logic=asked.logic, name=asked.name)
+
+
+def _reader(network: Network, asked: Property, settings: Settings) -> Callable[[Checker], Result]:
+    assumptions = [(one.logic, read_atom(network, one)) for one in (*network.fairness, *settings.fairness)]
+    if asked.logic == "deadlock":
+        # A run that ends in a deadlock is fair, so fairness hides none.
+        return lambda checker: checker.check(deadlock_freedom())
+    question = read_question(network, asked, FAIR if assumptions else TRUE)
+    if not question.takes_fairness:
+        refuse_fairness(settings, f"'{question.text}'")
+        notes = ("The file's fairness assumptions do not apply to this logic.",) if assumptions else ()
+        return lambda checker: _noted(checker.check(question, (), settings.witness), notes)
+    notes = tuple(f"Assuming {one.logic.upper()} {one.text}." for one in network.fairness)
+    return lambda checker: _noted(checker.check(question, assumptions, settings.witness), notes)
+
+
+def refuse_fairness(settings: Settings, subject: str) -> None:
+    for one in settings.fairness:
+        message = f"fairness restricts only LTL, CTL and BTSL, so it cannot apply to {subject}"
+        raise InputError("fairness", message, one.where, "check that property in a run of its own")
+
+
+def _noted(result: Result, notes: tuple[str, ...]) -> Result:
+    return replace(result, notes=notes + result.notes)

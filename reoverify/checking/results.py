@@ -1,0 +1,49 @@
+"""What a check gives back."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..model.network import Network
+from ..model.traces import Evidence
+from .products import Products
+
+
+@dataclass(frozen=True)
+class Result:
+    """The answer to one property. It is true when the property holds."""
+
+    network: Network = field(repr=False)
+    text: str
+    """The property as it was understood."""
+    holds: bool
+    """In every initial state, of every product."""
+    logic: str = ""
+    name: str | None = None
+    vacuous: bool = False
+    failing: Products | None = field(default=None, repr=False)
+    """For a family, the products in which it fails; `~failing` are those in which it holds."""
+    evidence: Evidence | None = field(default=None, repr=False)
+    notes: tuple[str, ...] = ()
+    details: dict[str, Any] = field(default_factory=dict, repr=False)
+    """What only some questions have, under its JSON key: `modal_verdict`, `distinguishing`, `group`, …"""
+
+    @property
+    def verdict(self) -> str:
+        return "holds" if self.holds else "fails"
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+
+@dataclass(frozen=True)
+class Info:
+    """For a family, each count is of the union over its products."""
+
+    network: Network = field(repr=False)
+    states: int
+    deadlocks: int
+    products: int
+    transitions: int | None
+    state_bits: int
+    diagram_nodes: int
+    """The size of the diagram of the reachable states."""

@@ -1,0 +1,73 @@
+"""Infinite runs of a system, watched by the automaton of a formula, and which of them are fair."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ..symbolic.diagrams import Bdd
+from ..symbolic.layout import STOPPED
+from ..symbolic.relations import Relation, StateBits
+from ..symbolic.system import System
+
+
+class Fairness(NamedTuple):
+    justice: tuple[Bdd, ...] = ()
+    """Conditions on steps, each to be met infinitely often."""
+    compassion: tuple[tuple[Bdd, Bdd], ...] = ()
+    """States and a step: a run that meets the states infinitely often takes the step infinitely often."""
+
+
+class Runs:
+    """Every step satisfies `constraint`, which may update the bits of `memory`. States in `ends` loop with `stopped`."""
+
+    def __init__(
+        self, system: System, constraint: Bdd, ends: Bdd, memory: Sequence[int] = (), fairness: Fairness | None = None
+    ) -> None:
+        self.system, self.constraint, self.ends, self.memory = system, constraint, ends, memory
+        self.fairness = fairness or Fairness()
+        self.bits = StateBits(system.space, [*memory, *system.layout.state]) if memory else system.bits
+        self._relations: dict[Bdd, Relation] = {}
+
+    @cached_property
+    def relation(self) -> Relation:
+        return self.taking(self.system.space.true)
+
+    def taking(self, step: Bdd) -> Relation:
+        if step not in self._relations:
+            system, both = self.system, self.constraint & step
+            pairs = system.relation(system.space.given(both, {STOPPED: False})).pairs
+            self._relations[step] = Relation(pairs | self.stopping(both), self.bits)
+        return self._relations[step]
+
+    def stopping(self, step: Bdd) -> Bdd:
+        """The loops of deadlocks that satisfy `step`."""
+        system = self.system
+        return self.ends and self.ends & system.at_stop(step) & system.space.unchanged(system.layout.state)
+
+    def backward(self, goal: Bdd, within: Bdd) -> Bdd:
+        if self.memory:
+            return self.relation.closure(goal, within, forward=False)
+        return self.system.backward(goal, within, self.system.space.given(self.constraint, {STOPPED: False}))
+
+    def core(self, zone: Bdd) -> Bdd:
+        """The part of `zone` that holds all of its fair cycles, and in which every state leads to one."""
+        while True:
+            before = zone = trimmed(zone, self.relation, forward=False)
+            for step in self.fairness.justice:
+                zone = self.backward(zone & self.taking(step).pre(zone), zone)
+            for states, step in self.fairness.compassion:
+                zone = (zone - states) | self.backward(zone & self.taking(step).pre(zone), zone)
+            if zone == before:
+                return zone
+
+    def fair_states(self, zone: Bdd) -> Bdd:
+        """Where a fair run starts that stays in `zone`."""
+        core = self.core(zone)
+        return self.backward(core, zone) if self.fairness.compassion else core
+
+
+def trimmed(zone: Bdd, relation: Relation, forward: bool) -> Bdd:
+    """Without the states that run out of successors or, with `forward`, of predecessors."""
+    while zone and (smaller := zone & (relation.post if forward else relation.pre)(zone)) != zone:
+        zone = smaller
+    return zone

@@ -1,0 +1,93 @@
+"""Commands for looking at a model: `info`, `draw` and `simulate`."""
+
+from typing import Any
+
+import click
+
+from ..api.model import Model
+from ..api.reports import Run
+from ..writers import text
+from .common import Invocation, model_command
+
+_MOST_CHOICES = 20
+
+
+@click.command()
+@click.option("--transitions", is_flag=True, help="Count the transitions too.")
+@model_command
+def info(invocation: Invocation, transitions: bool) -> None:
+    """Show a model's interface and variables, and count its states.
+
+    \b
+    Example:
+      reoverify info --system FIFO1 --transitions
+    """
+    found = invocation.load().info(transitions)
+    invocation.report = found.to_json()
+    invocation.say(str(found))
+
+
+@click.command()
+@click.option("--circuit", "view", flag_value="circuit", help="The circuit, in Reo's notation.")
+@click.option("--automaton", "view", flag_value="automaton", help="The reachable states and their steps.")
+@click.option("--features", "view", flag_value="features", help="The feature diagram.")
+@click.option("-o", "--output", metavar="FILE", required=True, help="A .dot, .svg or .png file.")
+@model_command
+def draw(invocation: Invocation, view: Any, output: str) -> None:
+    """Draw a model. Without a view, the one that suits it.
+
+    \b
+    Example:
+      reoverify draw circuit.rsl --circuit -o circuit.svg
+    """
+    invocation.load().draw(output, view or None)
+    invocation.wrote(output)
+
+
+@click.command()
+@click.option("--steps", type=click.IntRange(0), default=20, show_default=True, help="The length of a random run.")
+@click.option("--seed", type=int, help="Makes the run repeatable.")
+@click.option("--interactive", is_flag=True, help="List the possible steps, and let you choose or undo.")
+@click.option("--show-hidden", is_flag=True, help="Show the flow at hidden nodes.")
+@click.option("-o", "--output", metavar="FILE", help="Write the run as .dot, .svg, .png, .html or .itf.json.")
+@model_command
+def simulate(
+    invocation: Invocation, steps: int, seed: int | None, interactive: bool, show_hidden: bool, output: str | None
+) -> None:
+    """Run a model, at random or step by step.
+
+    \b
+    Example:
+      reoverify simulate circuit.rsl --steps 10 --seed 1
+    """
+    model = invocation.load()
+    invocation.output(output)
+    run = _converse(model, seed, show_hidden, invocation.as_json) if interactive else model.simulate(steps, seed)
+    invocation.report = run.to_json(show_hidden)
+    invocation.say(text.evidence(model.network, run.evidence, show_hidden))
+    if output:
+        run.save(output, show_hidden)
+        invocation.wrote(output)
+
+
+def _converse(model: Model, seed: int | None, hidden: bool, aside: bool) -> Run:
+    simulation, network = model.simulation(seed), model.network
+    while True:
+        steps, complete = simulation.choices(_MOST_CHOICES)
+        for number, step in enumerate(steps, 1):
+            flow, changes = text.flow_texts(network, step, hidden), text.change_texts(network, simulation.state, step)
+            click.echo(f"{number:>3}  {', '.join(flow)}{'  →  ' if changes else ''}{', '.join(changes)}", err=aside)
+        if not steps or not complete:
+            click.echo("     … and more" if steps else "Deadlock: no step is possible here.", err=aside)
+        try:
+            reply = click.prompt("number, r(andom), u(ndo) or q(uit)", err=aside).strip().lower()
+        except click.Abort:
+            reply = "q"
+        if reply in ("q", "quit"):
+            return model.run_of(simulation.trace())
+        if reply in ("u", "undo"):
+            simulation.undo()
+        elif reply in ("r", "random") and (chosen := simulation.random_step()):
+            simulation.choose(chosen)
+        elif reply.isdecimal() and 0 < int(reply) <= len(steps):
+            simulation.choose(steps[int(reply) - 1])

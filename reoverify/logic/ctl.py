@@ -1,0 +1,175 @@
+"""CTL, BTSL and ASL."""
+
+from collections.abc import Iterator
+
+from lark import Token, Tree
+
+from ..language.checker import meaning
+from ..language.parsing import Grammar, Syntax
+from ..language.printing import unparse
+from ..language.scopes import Scope
+from ..language.selection import as_ports
+from ..model import expressions
+from ..model.expressions import STOPPED, conjoin, negate
+from . import games
+from .formulas import (
+    DEADLOCK,
+    FALSE,
+    TRUE,
+    Exists,
+    Formula,
+    Path,
+    Persist,
+    Question,
+    atom,
+    both,
+    claimed,
+    diamond,
+    either,
+    neg,
+    until,
+)  # fmt: skip
+from .reading import (
+    Span,
+    conjuncts,
+    content,
+    parse_atom,
+    ranged_scopes,
+    read_stream,
+    span_of,
+    split,
+    state_condition,
+    temporal_parts,
+)  # fmt: skip
+from .streams import Combined, Nfa, Stream
+
+_GRAMMAR = Grammar("rsl/expression.lark", "logic/enclosed.lark", "logic/ctl.lark", start=("start", "until"))
+
+
+def read(scope: Scope, span: Span, fair: Formula) -> Question:
+    tree = _GRAMMAR.parse(scope.source, span=span)
+    _parse_enclosed(tree, scope)
+    strategic = any(part.data == "strategic" for part in tree.iter_subtrees())
+    states = _States(tree, TRUE if strategic else fair)
+    return Question(unparse(tree), states.of(tree, scope), tuple(states.premises(tree, scope)), not strategic)
+
+
+def _parse_enclosed(tree: Syntax, scope: Scope) -> None:
+    """Brackets were read as plain text, since what follows them decides what they hold."""
+    for part in list(tree.iter_subtrees()):
+        last = part.children[-1] if part.children else None
+        if part.data == "enabled":
+            part.data, part.children[1] = "call", parse_atom(scope, content(part.children[1]))
+        elif part.data in ("quantified", "strategic") and last and last.data == "bracketed":
+            part.children[-1] = _GRAMMAR.parse(scope.source, "until", content(last))
+            _parse_enclosed(part.children[-1], scope)
+        elif part.data == "prefix" and last and last.data == "array" and len(last.children) == 1:
+            part.children[-1] = last.children[0]
+
+
+def _always(hold: Formula) -> Formula:
+    return Persist(hold, expressions.TRUE, DEADLOCK)
+
+
+def _on_real_steps(stream: Stream) -> Stream:
+    if isinstance(stream, Combined):
+        return Combined(stream.op, tuple(map(_on_real_steps, stream.parts)))
+    return conjoin([negate(STOPPED), stream])
+
+
+class _States:
+    def __init__(self, tree: Syntax, fair: Formula) -> None:
+        self._temporal, self._fair = temporal_parts(tree), fair
+        self._known: dict[tuple[int, Scope], Formula] = {}
+
+    def of(self, syntax: Syntax, scope: Scope) -> Formula:
+        if (key := (id(syntax), scope)) not in self._known:
+            found = self._translate(syntax, scope)
+            self._known[key] = claimed(found, unparse(syntax)) if id(syntax) in self._temporal else found
+        return self._known[key]
+
+    def _translate(self, syntax: Syntax, scope: Scope) -> Formula:
+        def of(part: Syntax) -> Formula:
+            return self.of(part, scope)
+
+        match syntax.data if id(syntax) in self._temporal else None, syntax.children:
+            case "negation", [_, operand]:
+                return neg(of(operand))
+            case "conjunction", parts:
+                return both(map(of, parts))
+            case "disjunction", parts:
+                return either(map(of, parts))
+            case "implies", [left, right]:
+                return either([neg(of(left)), of(right)])
+            case "iff" | "xor", [left, right]:
+                same = either([both([of(left), of(right)]), both([neg(of(left)), neg(of(right))])])
+                return same if syntax.data == "iff" else neg(same)
+            case "conditional", [test, left, right]:
+                return either([both([of(test), of(left)]), both([neg(of(test)), of(right)])])
+            case "ranged", [kind, *_, body] if kind != "SUM":
+                return (both if kind == "AND" else either)([self.of(body, one) for one in ranged_scopes(syntax, scope)])
+            case "prefix", [op, operand] if op[0] == "E":
+                return self._exists(op[1], of(operand))
+            case "prefix", [op, operand]:
+                return neg(self._exists({"X": "X", "F": "G", "G": "F"}[op[1]], neg(of(operand))))
+            case "quantified", [quantifier, Tree(children=[left, op, right])]:
+                if quantifier == "E":
+                    return self._until(of(left), of(right), weak=op == "W")
+                return neg(self._until(neg(of(right)), both([neg(of(left)), neg(of(right))]), weak=op == "U"))
+            case "matched", [quantifier, enclosed, operand]:
+                some, stream = (enclosed.data == "angled") == (quantifier == "E"), read_stream(enclosed, scope)
+                if quantifier == "E":
+                    return self._matched(stream, of(operand), some)
+                return neg(self._matched(stream, neg(of(operand)), some))
+            case "strategic", [coalition, objective]:
+                return self._strategic(coalition, objective, scope)
+        return atom(state_condition(syntax, scope))
+
+    def _exists(self, op: str, operand: Formula) -> Formula:
+        if op == "X":
+            return diamond(expressions.TRUE, both([operand, self._fair]))
+        return self._until(TRUE, operand, weak=False) if op == "F" else _always(operand)
+
+    def _until(self, hold: Formula, goal: Formula, weak: bool) -> Formula:
+        return either([until(hold, both([goal, self._fair])), _always(hold) if weak else FALSE])
+
+    def _matched(self, stream: Stream, goal: Formula, some: bool) -> Formula:
+        """On some path, some prefix that matches ends in `goal`, or else every one does."""
+        if some:
+            return diamond(stream, both([goal, self._fair]))
+        return Exists(Path("every", (Path("state", state=goal),), steps=Nfa(_on_real_steps(stream))))
+
+    def _strategic(self, coalition: Syntax, objective: Syntax, scope: Scope) -> Formula:
+        named = [parse_atom(scope, span_of(part)) for part in split(coalition.children[1:-2], ",") if part]
+        nodes = [node for one in named for node in as_ports(meaning(one, scope), one, scope)]
+        can = coalition.children[0].type == "CAN"
+        *first, last = objective.children
+        goal = self.of(last, scope) if can else neg(self.of(last, scope))
+        if objective.data == "binary":
+            hold, weak = self.of(first[0], scope), first[1] == "W"
+            found = (
+                games.until(nodes, hold, goal, weak)
+                if can
+                else games.until(nodes, goal, both([neg(hold), goal]), not weak)
+            )
+        elif not isinstance(first[0], Token):
+            found = games.matched(nodes, Nfa(read_stream(first[0], scope)), goal, (first[0].data == "angled") == can)
+        elif first[0] == "X":
+            found = games.next_step(nodes, goal)
+        else:
+            found = (
+                games.until(nodes, TRUE, goal, False)
+                if (first[0] == "F") == can
+                else games.until(nodes, goal, FALSE, True)
+            )
+        return found if can else neg(found)
+
+    def premises(self, syntax: Syntax, scope: Scope, always: bool = False) -> Iterator[Formula]:
+        """What must occur for the implications under `AG` to say anything."""
+        for part, inner in conjuncts(syntax, scope):
+            if part.data == "prefix" and part.children[0] == "AG":
+                yield from self.premises(part.children[1], inner, always=True)
+            elif part.data == "implies" and always:
+                premise = self.of(part.children[0], inner)
+                if premise not in (TRUE, FALSE):
+                    yield claimed(self._exists("F", premise), unparse(part.children[0]))

@@ -1,0 +1,181 @@
+"""What every logic translates to: state formulas over fixpoints, and the path formulas of LTL.
+
+Formulas are compared by identity, so a shared part is evaluated once.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from ..model import expressions
+from ..model.expressions import Expr
+from .streams import Nfa, Stream, star
+
+
+@dataclass(eq=False)
+class Formula:
+    claim: str = field(default="", kw_only=True)
+    """Its text, to caption the evidence for it."""
+
+
+@dataclass(eq=False)
+class Atom(Formula):
+    """A condition on the state; with `at_stop`, one on the loop of a deadlock, and false elsewhere."""
+
+    condition: Expr
+    at_stop: bool = False
+
+
+@dataclass(eq=False)
+class Not(Formula):
+    operand: Formula
+
+
+@dataclass(eq=False)
+class Or(Formula):
+    parts: list[Formula]
+
+
+@dataclass(eq=False)
+class Reach(Formula):
+    """Some path that `steps` accepts, leaving only states that `hold`, ends in `goal`. This is EX, EF, E[U] and <r>."""
+
+    steps: Nfa
+    goal: Formula
+    hold: Formula
+
+
+@dataclass(eq=False)
+class Persist(Formula):
+    """Some fair path stays in `hold` on steps that satisfy `step`: for ever, or up to a deadlock in `end`."""
+
+    hold: Formula
+    step: Expr
+    end: Formula
+
+
+@dataclass(eq=False)
+class Force(Formula):
+    """Whoever controls `nodes` can see to it that a step which satisfies an outcome's atom leads to its formula.
+
+    Unless it `must_move`, it may also see to it that nothing happens.
+    """
+
+    nodes: list[int]
+    outcomes: list[tuple[Expr, Formula]]
+    must_move: bool
+
+
+@dataclass(eq=False)
+class Equations:
+    """Simultaneous fixpoints: variable k equals body k. The bodies are filled in after the variables are made."""
+
+    least: bool
+    bodies: list[Formula] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Variable(Formula):
+    equations: Equations
+    index: int = 0
+
+
+@dataclass(eq=False)
+class Solution(Formula):
+    """Binds the variables of `equations`, and is the value of one."""
+
+    equations: Equations
+    index: int = 0
+
+
+@dataclass(eq=False)
+class Path:
+    """A claim about a run, with all negations at its atoms. `some` is <r> f, and `every` is [r] f."""
+
+    op: Literal["atom", "state", "and", "or", "next", "until", "release", "some", "every"]
+    parts: tuple["Path", ...] = ()
+    atom: Expr = expressions.TRUE
+    state: Formula | None = None
+    steps: Nfa | None = None
+
+    def __post_init__(self) -> None:
+        unbounded = self.op == "release" or (self.op == "every" and self.steps is not None and self.steps.cyclic)
+        self.finite: bool = not unbounded and all(part.finite for part in self.parts)
+        """Whenever it holds, a finite part of the run shows that."""
+
+
+@dataclass(eq=False)
+class Exists(Formula):
+    """Some fair run satisfies `path`. `shortcut` says the same without a tableau."""
+
+    path: Path
+    shortcut: Formula | None = None
+
+
+TRUE, FALSE = Atom(expressions.TRUE), Atom(expressions.FALSE)
+DEADLOCK = Atom(expressions.DEADLOCK)
+FAIR = Persist(TRUE, expressions.TRUE, DEADLOCK)
+"""A fair run starts here."""
+
+
+class Question(NamedTuple):
+    text: str
+    """As it was understood."""
+    formula: Formula
+    premises: tuple[Formula, ...] = ()
+    """If one of these holds in no initial state, the formula holds vacuously."""
+    takes_fairness: bool = True
+
+
+def neg(operand: Formula) -> Formula:
+    if operand in (TRUE, FALSE):
+        return TRUE if operand is FALSE else FALSE
+    return operand.operand if isinstance(operand, Not) else Not(operand)
+
+
+def either(parts: Iterable[Formula]) -> Formula:
+    kept = [part for part in parts if part is not FALSE]
+    return TRUE if TRUE in kept else FALSE if not kept else kept[0] if len(kept) == 1 else Or(kept)
+
+
+def both(parts: Iterable[Formula]) -> Formula:
+    return neg(either(map(neg, parts)))
+
+
+def atom(condition: Expr) -> Formula:
+    return Atom(condition) if condition.op != "const" else TRUE if condition.value else FALSE
+
+
+def diamond(steps: Stream, goal: Formula) -> Formula:
+    return FALSE if goal is FALSE else Reach(Nfa(steps), goal, TRUE)
+
+
+def box(steps: Stream, goal: Formula) -> Formula:
+    return neg(diamond(steps, neg(goal)))
+
+
+def until(hold: Formula, goal: Formula, step: Expr = expressions.TRUE) -> Formula:
+    return goal if goal in (TRUE, FALSE) else Reach(Nfa(star(step)), goal, hold)
+
+
+def claimed(formula: Formula, text: str) -> Formula:
+    """Captions the outermost operator that evidence would follow."""
+    inner, text = (formula.operand, f"!({text})") if isinstance(formula, Not) else (formula, text)
+    if not isinstance(inner, Atom) and inner is not FAIR:
+        inner.claim = inner.claim or text
+    return formula
+
+
+def operands(formula: Formula) -> list[Formula]:
+    match formula:
+        case Not(operand):
+            return [operand]
+        case Or(parts):
+            return parts
+        case Reach(_, one, other) | Persist(one, _, other):
+            return [one, other]
+        case Force(_, outcomes):
+            return [target for _, target in outcomes]
+        case Solution(equations):
+            return equations.bodies
+    return []

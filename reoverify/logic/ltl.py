@@ -1,0 +1,99 @@
+"""LTL: a formula fails where some run satisfies its negation."""
+
+from collections.abc import Iterator
+
+from ..language.checker import as_condition
+from ..language.parsing import Grammar, Syntax
+from ..language.printing import unparse
+from ..language.scopes import Scope
+from ..model.expressions import FALSE, TRUE, negate
+from . import formulas
+from .formulas import Formula, Path, Question
+from .paths import eventually, some_run
+from .reading import Span, conjuncts, ranged_scopes, read_stream, temporal_parts
+from .streams import Nfa
+
+_GRAMMAR = Grammar("rsl/expression.lark", "logic/enclosed.lark", "logic/ltl.lark")
+_ALWAYS, _EVENTUALLY = ("G", "ALWAYS"), ("F", "EVENTUALLY")
+
+
+def read(scope: Scope, span: Span, fair: Formula) -> Question:
+    tree = _GRAMMAR.parse(scope.source, span=span)
+    paths = _Paths(tree)
+    violated = some_run(paths.of(tree, scope, False), fair)
+    premises = tuple(formulas.claimed(some_run(path, fair), text) for text, path in paths.premises(tree, scope))
+    return Question(unparse(tree), formulas.neg(violated), premises)
+
+
+class _Paths:
+    def __init__(self, tree: Syntax) -> None:
+        self._temporal = temporal_parts(tree)
+        self._known: dict[tuple[int, Scope, bool], Path] = {}
+
+    def of(self, syntax: Syntax, scope: Scope, holds: bool) -> Path:
+        """That the formula holds, or that it does not."""
+        if (key := (id(syntax), scope, holds)) not in self._known:
+            self._known[key] = self._translate(syntax, scope, holds)
+        return self._known[key]
+
+    def _translate(self, syntax: Syntax, scope: Scope, holds: bool) -> Path:
+        def all_of(*parts: Path) -> Path:
+            return Path("and" if holds else "or", parts)
+
+        def any_of(*parts: Path) -> Path:
+            return Path("or" if holds else "and", parts)
+
+        def yes(part: Syntax) -> Path:
+            return self.of(part, scope, holds)
+
+        def no(part: Syntax) -> Path:
+            return self.of(part, scope, not holds)
+
+        match syntax.data if id(syntax) in self._temporal else None, syntax.children:
+            case "negation", [_, operand]:
+                return no(operand)
+            case "conjunction", parts:
+                return all_of(*map(yes, parts))
+            case "disjunction", parts:
+                return any_of(*map(yes, parts))
+            case "implies", [left, right]:
+                return any_of(no(left), yes(right))
+            case "iff", [left, right]:
+                return all_of(any_of(no(left), yes(right)), any_of(yes(left), no(right)))
+            case "xor", [left, right]:
+                return all_of(any_of(yes(left), yes(right)), any_of(no(left), no(right)))
+            case "conditional", [test, left, right]:
+                return all_of(any_of(no(test), yes(left)), any_of(yes(test), yes(right)))
+            case "ranged", [kind, *_, body] if kind != "SUM":
+                found = [self.of(body, inner, holds) for inner in ranged_scopes(syntax, scope)]
+                return all_of(*found) if kind == "AND" else any_of(*found)
+            case "binary", [left, op, right] if op == "W":
+                return Path("release" if holds else "until", (yes(right), any_of(yes(left), yes(right))))
+            case "binary", [left, op, right]:
+                return Path("until" if (op == "U") == holds else "release", (yes(left), yes(right)))
+            case "prefix", [op, operand] if not isinstance(op, str):
+                some = (op.data == "angled") == holds
+                return Path("some" if some else "every", (yes(operand),), steps=Nfa(read_stream(op, scope)))
+            case "prefix", [op, operand] if op == "X":
+                return Path("next", (yes(operand),))
+            case "prefix", [op, operand]:
+                if (op.type in _EVENTUALLY) == holds:  # type: ignore[attr-defined]
+                    return eventually(yes(operand))
+                return Path("release", (Path("atom", atom=FALSE), yes(operand)))
+        condition = as_condition(syntax, scope)
+        return Path("atom", atom=condition if holds else negate(condition))
+
+    def premises(self, syntax: Syntax, scope: Scope, always: bool = False) -> Iterator[tuple[str, Path]]:
+        """What must occur for the implications at the top of a formula to say anything."""
+        for part, inner in conjuncts(syntax, scope):
+            first, found = part.children[0], None
+            if part.data == "prefix" and getattr(first, "type", None) in _ALWAYS:
+                yield from self.premises(part.children[1], inner, always=True)
+            elif part.data == "prefix" and getattr(first, "data", None) == "bracketed":
+                if unparse(part.children[1]) != "false":
+                    found = Path("some", (Path("atom", atom=TRUE),), steps=Nfa(read_stream(first, inner)))
+            elif part.data == "implies" and (always or id(part) in self._temporal):
+                found = self.of(first, inner, True)
+            # A premise over a range's counter alone only selects cases.
+            if found and not (found.op == "atom" and found.atom.op == "const" and inner is not scope):
+                yield unparse(first), eventually(found) if always else found

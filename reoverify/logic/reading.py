@@ -1,0 +1,137 @@
+"""What the readers of the logics share: scopes, atoms, stream expressions and Boolean structure."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from lark import Token
+
+from ..errors import InputError, Source
+from ..language.checker import as_condition, as_number
+from ..language.operators import each_value
+from ..language.parsing import MODELS, Syntax
+from ..language.printing import unparse
+from ..language.scopes import Scope
+from ..language.selection import ATOM_WORDS
+from ..model.expressions import Expr, speaks_of_step
+from ..model.network import Network
+from .streams import Stream, choice, repeated, sequence, star
+
+Span = tuple[int, int]
+Pieces = list[Any]
+"""Tokens and nested brackets, as `enclosed.lark` gives them."""
+
+_TEMPORAL = ("prefix", "binary", "quantified", "matched", "strategic")
+
+
+def formula_scope(network: Network, source: Source) -> Scope:
+    return Scope(source, ATOM_WORDS).with_names(network.definitions).with_names(network.names)
+
+
+def parse_atom(scope: Scope, span: Span) -> Syntax:
+    return MODELS.parse(scope.source, "atom", span)
+
+
+def span_of(pieces: Pieces) -> Span:
+    first, last = pieces[0], pieces[-1]
+    first, last = (
+        (first if isinstance(first, Token) else first.children[0]),
+        last if isinstance(last, Token) else last.children[-1],
+    )
+    return first.start_pos, last.end_pos
+
+
+def content(enclosed: Syntax) -> Span:
+    """What stands between the brackets."""
+    return enclosed.children[0].end_pos, enclosed.children[-1].start_pos
+
+
+def state_condition(syntax: Syntax, scope: Scope) -> Expr:
+    condition = as_condition(syntax, scope)
+    if speaks_of_step(condition):
+        parts = [
+            part for part in syntax.children if syntax.data in ("conjunction", "disjunction", "implies", "negation")
+        ]
+        for part in parts:
+            if not isinstance(part, Token):
+                state_condition(part, scope)
+        text = unparse(syntax)
+        advice = "write deadlock" if text.strip('"') == "stopped" else f"write enabled({text}), or use --ltl"
+        raise scope.error("step-atom", f"'{text}' speaks of a step, but a state is meant here", syntax, advice)
+    return condition
+
+
+def temporal_parts(tree: Syntax) -> set[int]:
+    """The ids of the subtrees that hold a temporal operator. All others are atoms."""
+    found: set[int] = set()
+    for part in tree.iter_subtrees():
+        if part.data in _TEMPORAL or any(id(child) in found for child in part.children):
+            found.add(id(part))
+    return found
+
+
+def conjuncts(syntax: Syntax, scope: Scope) -> Iterator[tuple[Syntax, Scope]]:
+    """The parts of nested `&` and `AND(…)`."""
+    if syntax.data == "conjunction":
+        for part in syntax.children:
+            yield from conjuncts(part, scope)
+    elif syntax.data == "ranged" and syntax.children[0] == "AND":
+        for inner in ranged_scopes(syntax, scope):
+            yield from conjuncts(syntax.children[-1], inner)
+    else:
+        yield syntax, scope
+
+
+def ranged_scopes(syntax: Syntax, scope: Scope) -> Iterator[Scope]:
+    return each_value(syntax.children[1].value, syntax.children[2], syntax.children[3], scope)
+
+
+def split(pieces: Pieces, separator: str) -> list[Pieces]:
+    parts: list[Pieces] = [[]]
+    for piece in pieces:
+        if isinstance(piece, Token) and piece == separator:
+            parts.append([])
+        elif not (isinstance(piece, Token) and piece.isspace()):
+            parts[-1].append(piece)
+    return parts
+
+
+def read_stream(enclosed: Syntax, scope: Scope) -> Stream:
+    return choice(
+        sequence(_repetition(part, enclosed, scope) for part in split(option, ";"))
+        for option in split(enclosed.children[1:-1], "+")
+    )
+
+
+def _repetition(pieces: Pieces, enclosed: Syntax, scope: Scope) -> Stream:
+    if not pieces:
+        raise scope.error("syntax", "a part of this stream expression is empty", enclosed)
+    *body, last = pieces
+    if body and last == "*":
+        return star(_repetition(body, enclosed, scope))
+    if body and not isinstance(last, Token) and last.children[0] == "{" and _is_count(body[-1], last):
+        return counted(_repetition(body, enclosed, scope), content(last), scope)
+    if not body and not isinstance(last, Token) and last.children[0] == "(":
+        # Only the types tell `(#A + 1 == #B)`, which is one step, from `(A + B)`, which is a choice.
+        with suppress(InputError):
+            return as_condition(parse_atom(scope, content(last)), scope)
+        return read_stream(last, scope)
+    return as_condition(parse_atom(scope, span_of(pieces)), scope)
+
+
+def _is_count(before: Any, braces: Syntax) -> bool:
+    """Braces after an operand count it, unless they are a struct's; after an operator they are a set of nodes."""
+    after_operand = not isinstance(before, Token) or before.rstrip()[-1].isalnum() or before.rstrip()[-1] in '_"”*'
+    return after_operand and not any(isinstance(piece, Token) and ":" in piece for piece in braces.children)
+
+
+def counted(stream: Stream, span: Span, scope: Scope) -> Stream:
+    """`stream{n}` or `stream{m,n}`, given the span of the numbers."""
+    comma = scope.source.text.find(",", *span)
+    bounds = [
+        parse_atom(scope, part) for part in ([span] * 2 if comma < 0 else [(span[0], comma), (comma + 1, span[1])])
+    ]
+    least, most = (as_number(bound, scope) for bound in bounds)
+    if not 0 <= least <= most:
+        raise scope.error("range", f"nothing repeats from {least} to {most} times", bounds[0])
+    return repeated(stream, least, most, scope.locate(bounds[0]))

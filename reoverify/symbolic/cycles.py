@@ -1,0 +1,50 @@
+"""A quick proof, where there is one, that no run stays in a set of states for ever.
+
+On a cycle every bit that rises also falls. So the moves that raise a bit which nothing lowers are on no cycle, and
+without them more bits go one way only. This looks at each event alone, and never at the length of a run.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from .diagrams import Bdd, Space
+from .events import Event
+
+
+def may_cycle(space: Space, events: Sequence[Event], zone: Bdd, state: set[int]) -> bool:
+    """False only if no infinite run of steps made of `events` stays in `zone`."""
+    events = sorted(events, key=lambda event: min(event.state, default=0))
+    moves = [
+        event.relation & local & local.and_exists(event.unchanged, event.current)
+        for event, local in zip(events, _projections(space, events, zone, state))
+    ]
+    rising, falling = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
+    stale = set(range(len(events)))
+    while stale:
+        space.tidy()
+        touched = set()
+        for position in stale:
+            for level in events[position].state:
+                changes = moves[position] & (space.bit(level) ^ space.bit(level + 1))
+                for movers, found in ((rising, changes - space.bit(level)), (falling, changes & space.bit(level))):
+                    (movers[level].add if found else movers[level].discard)(position)
+                touched.add(level)
+        stale = set()
+        for level in touched:
+            if not (rising[level] and falling[level]):
+                for position in rising[level] | falling[level]:
+                    moves[position] &= space.unchanged([level])
+                    stale.add(position)
+    return any(moves)
+
+
+def _projections(space: Space, events: Sequence[Event], zone: Bdd, state: set[int]) -> Iterator[Bdd]:
+    """What `zone`, a set over `state`, says about each event's own bits."""
+    needed = {level for event in events for level in event.state}
+    space.tidy()
+    zone = zone.exists(space.cube(state - needed))
+    if len(events) == 1:
+        yield zone
+    elif events:
+        yield from _projections(space, events[: len(events) // 2], zone, needed)
+        yield from _projections(space, events[len(events) // 2 :], zone, needed)

@@ -1,0 +1,59 @@
+"""Events: small relations, each over the state of a few instances, whose sequences reach all that steps reach."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from .composition import Composer, Factor, join
+from .diagrams import Bdd, Template
+from .shapes import Shape, Shapes
+
+
+class Event(NamedTuple):
+    relation: Bdd
+    state: list[int]
+    """The state bits of the instances that take part. It may read features and topologies too."""
+    current: Bdd
+    following: Bdd
+    unchanged: Bdd
+    guard: Bdd
+    fired: frozenset[int] = frozenset()
+    """Nodes that are sure to fire in it."""
+
+
+def find_events(composer: Composer) -> list[Event]:
+    network, layout, space = composer.encoding.network, composer.encoding.layout, composer.encoding.space
+    shapes, templates, events = Shapes(network, composer.behaviours), dict[Hashable, Template](), []
+
+    def add(relation: Bdd, state: list[int], fired: frozenset[int] = frozenset()) -> None:
+        if relation:
+            current, following = space.cube(state), space.cube([level + 1 for level in state])
+            guard = relation.exists(following)
+            events.append(Event(relation, state, current, following, space.unchanged(state), guard, fired))
+
+    for region in composer.regions:
+        space.tidy()
+        found = shapes.of(region)
+        if found is None:
+            add(composer.steps(region), [level for one in region.instances for level in layout.instances[one].state])
+        for shape in found or ():
+            state = [level for instance in shape for level in layout.instances[instance].state]
+            levels = state + [level + 1 for level in state]
+            nodes: dict[int, int] = {}
+            wiring = [
+                nodes.setdefault(network.instances[i].nodes[p], len(nodes)) for i, on in shape.items() for p in on
+            ]
+            key = (*[composer.behaviours.of[instance] for instance in shape], *shape.values(), *wiring)
+            if key not in templates:
+                templates[key] = Template(space, _relation(composer, shape), levels)
+            add(templates[key].at(levels), state, frozenset(nodes))
+    return events
+
+
+def _relation(composer: Composer, shape: Shape) -> Bdd:
+    space, factors = composer.encoding.space, []
+    for instance, mode in shape.items():
+        bits = composer.encoding.layout.instances[instance]
+        fixed = dict.fromkeys(bits.ports, False) | {bits.ports[port]: True for port in mode} | {bits.moves: True}
+        relation = space.given(composer.behaviours.relation(instance), fixed)
+        factors.append(Factor(bits.moves, relation, composer.behaviours.labels(instance)))
+    return join(space, factors, ())

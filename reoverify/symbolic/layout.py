@@ -1,0 +1,170 @@
+"""Which level of the diagrams holds which bit of a Network."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from ..model.automata import Automaton
+from ..model.expressions import FALSE, TRUE
+from ..model.network import Network, allows
+from ..model.partition import Partition
+from ..model.types import ArrayType, Type
+from .order import line_up
+from .scalars import scalars
+
+STOPPED = 0
+"""The level that marks the loop which LTL adds to a deadlock."""
+SPARE = range(2, 130, 2)
+"""Levels, each with a twin, for the automaton of a formula."""
+
+_WIDE = 5
+_ALWAYS_INTERLEAVED = 11
+
+Field = list[list[int]]
+"""The levels of a value: for each of its scalars, most significant bit first."""
+
+
+class InstanceBits(NamedTuple):
+    moves: int
+    faults: int
+    falls_back: int
+    ports: list[int]
+    """A port that is active whenever its node fires has the node's bit."""
+    variables: list[Field]
+    state: list[int]
+
+
+class NodeBits(NamedTuple):
+    fires: int
+    datum: Field
+    data: list[int]
+
+
+class Layout:
+    """Each state bit has a twin one level down, for its next value. So has every label, if a context rule needs two."""
+
+    def __init__(self, network: Network, line: Sequence[int | str] | None = None) -> None:
+        self._network = network
+        self.line = line_up(network) if line is None else line
+        self.levels = SPARE.stop
+        self._label_stride = 2 if any(map(has_fallback, {one.automaton for one in network.instances})) else 1
+        self.features: dict[str, int] = {}
+        self.instances: dict[int, InstanceBits] = {}
+        self.nodes: dict[int, NodeBits] = {}
+        self._interleaved = _interleaved_groups(network)
+        self._fields: dict[tuple[int, int], Field] = {}
+        for item in self.line:
+            if isinstance(item, str):
+                self.features[item] = self._take(1)
+            else:
+                self._place(item)
+        for node in range(len(network.nodes)):
+            self._place_node(node)
+        self.state = [level for bits in self.instances.values() for level in bits.state]
+
+    def _take(self, count: int) -> int:
+        self.levels += count
+        return self.levels - count
+
+    def _place(self, position: int) -> None:
+        automaton, nodes = self._network.instances[position][1:3]
+        for port, node in zip(automaton.ports, nodes):
+            if not port.writes:
+                self._place_node(node)
+        stride = self._label_stride
+        moves = self._take(3 * stride)
+        own = {k: self._take(stride) for k, node in enumerate(nodes) if not self._fires_with(position, k, node)}
+        variables = [self._field((position, k), one.type, 2) for k, one in enumerate(automaton.variables)]
+        for node in nodes:
+            self._place_node(node)
+        ports = [own.get(k) or self.nodes[node].fires for k, node in enumerate(nodes)]
+        state = [level for field in variables for scalar in field for level in scalar]
+        self.instances[position] = InstanceBits(moves, moves + stride, moves + 2 * stride, ports, variables, state)
+
+    def _place_node(self, node: int) -> None:
+        if node not in self.nodes:
+            fires = self._take(self._label_stride)
+            datum = self._field((-1, node), self._network.nodes[node].type, self._label_stride)
+            self.nodes[node] = NodeBits(fires, datum, [level for scalar in datum for level in scalar])
+
+    def _fires_with(self, position: int, port: int, node: int) -> bool:
+        instance, rules, ends = self._network.instances[position], self._network.nodes[node], self._network.ends[node]
+        side = not instance.automaton.ports[port].writes
+        alone = len(ends[side]) == 1
+        if alone and not ends[not side]:
+            return True
+        for rule in rules.rules:
+            counts = rule.readers if side else rule.writers
+            if counts is None:
+                if instance.presence is not TRUE:
+                    return False
+            elif not alone or (rules.drained if side else rules.supplied) is not FALSE or allows(counts, 0, 1):
+                return False
+        return True
+
+    def _field(self, key: tuple[int, int], type: Type, stride: int) -> Field:
+        if key in self._interleaved:
+            if key not in self._fields:
+                self._interleave(self._interleaved[key])
+            return self._fields[key]
+        widths = [scalar.width for scalar in scalars(type)]
+        return [list(range(self._take(stride * width), self.levels, stride)) for width in widths]
+
+    def _interleave(self, group: dict[tuple[int, int], Type]) -> None:
+        """Bits that are copied to each other or added up go side by side: narrow parts first, then by significance."""
+        carried = {type for (owner, _), type in group.items() if owner < 0}
+        slots = []
+        for key, type in group.items():
+            self._fields[key] = field = [[] for _ in scalars(type)]
+            for bits, scalar, role in zip(field, scalars(type), _roles(type, carried)):
+                for significance in reversed(range(scalar.width)):
+                    rank = (1, -significance, role) if scalar.width >= _WIDE else (0, role, -significance)
+                    slots.append((rank, bits))
+        for _, bits in sorted(slots, key=lambda slot: slot[0]):
+            bits.append(self._take(2))
+
+
+@cache
+def has_fallback(automaton: Automaton) -> bool:
+    return any(transition.fallback for transition in automaton.transitions)
+
+
+@cache
+def _width(type: Type) -> int:
+    return sum(scalar.width for scalar in scalars(type))
+
+
+def _roles(type: Type, carried: set[Type]) -> Iterator[int]:
+    """For each scalar, its position within the datum that it is a copy of, if it is one."""
+    if type not in carried and isinstance(type, ArrayType):
+        return (role for _ in range(type.length) for role in _roles(type.element, carried))
+    return iter(range(len(scalars(type))))
+
+
+def _interleaved_groups(network: Network) -> dict[tuple[int, int], dict[tuple[int, int], Type]]:
+    """Wide values that meet in an instance, keyed by (instance, variable) or (-1, node).
+
+    Kept apart, a copy costs 2^width nodes; interleaved, n stored values cost up to 2^n. The smaller exponent wins.
+    """
+    wide = {(-1, k): node.type for k, node in enumerate(network.nodes) if _width(node.type) >= _WIDE}
+    meetings = Partition[tuple[int, int]]()
+    for position, instance in enumerate(network.instances):
+        own = {(position, k): v.type for k, v in enumerate(instance.automaton.variables) if _width(v.type) >= _WIDE}
+        if own or wide:
+            wide |= own
+            meetings.unite([*own, *((-1, node) for node in instance.nodes if (-1, node) in wide)])
+    found = {}
+    for keys in meetings.groups(wide):
+        group = {key: wide[key] for key in keys}
+        carried = {type for (owner, _), type in group.items() if owner < 0}
+        stored = sum(list(_roles(type, carried)).count(0) for (owner, _), type in group.items() if owner >= 0)
+        width = max(_element_width(type, carried) for type in group.values())
+        if width >= _ALWAYS_INTERLEAVED or (width >= _WIDE and width > stored and (stored > 1 or carried)):
+            found |= dict.fromkeys(keys, group)
+    return found
+
+
+def _element_width(type: Type, carried: set[Type]) -> int:
+    return (
+        _element_width(type.element, carried) if type not in carried and isinstance(type, ArrayType) else _width(type)
+    )

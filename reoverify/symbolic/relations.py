@@ -1,0 +1,43 @@
+"""Relations between whole states, and breadth-first search on them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .diagrams import Bdd, Space
+
+
+class StateBits:
+    """The levels that make up a state, each with its twin for the next state."""
+
+    def __init__(self, space: Space, levels: Sequence[int]) -> None:
+        self.space, self.levels = space, levels
+        self.current, self.following = space.cube(levels), space.cube(level + 1 for level in levels)
+        self.to_next = space.renaming({level: level + 1 for level in levels})
+        self.to_current = space.renaming({level + 1: level for level in levels})
+
+
+class Relation(NamedTuple):
+    pairs: Bdd
+    bits: StateBits
+
+    def post(self, states: Bdd) -> Bdd:
+        self.bits.space.tidy()
+        return self.bits.to_current(states.and_exists(self.pairs, self.bits.current))
+
+    def pre(self, states: Bdd) -> Bdd:
+        self.bits.space.tidy()
+        return self.bits.to_next(states).and_exists(self.pairs, self.bits.following)
+
+    def waves(self, start: Bdd, within: Bdd, forward: bool) -> Iterator[Bdd]:
+        """The states within 0, 1, 2, … steps of `start`, until there are no more."""
+        image, reached = self.post if forward else self.pre, start
+        while True:
+            yield reached
+            if (larger := reached | (image(reached) & within)) == reached:
+                return
+            reached = larger
+
+    def closure(self, start: Bdd, within: Bdd, forward: bool) -> Bdd:
+        for reached in self.waves(start, within, forward):
+            start = reached
+        return start

@@ -1,0 +1,68 @@
+"""Saturation: close the lower part of a diagram under its events before firing any event further up."""
+
+from collections.abc import Sequence
+
+from oxidd.bcdd import BCDDFunction
+from oxidd.util import BooleanOperator
+
+from .diagrams import Bdd, Space
+from .events import Event
+
+_AND = BooleanOperator.AND
+_BOTTOM = 1 << 32
+_CALLS_PER_LOOK = 8
+
+
+class Saturation:
+    """Works on OxiDD's own functions, because this is the innermost loop of the whole checker."""
+
+    def __init__(self, space: Space, events: Sequence[Event], forward: bool) -> None:
+        self._space, self.forward = space, forward
+        groups: dict[int, list[tuple[BCDDFunction, ...]]] = {}
+        for event in events:
+            if not event.relation <= event.unchanged:
+                top = min(event.relation.top() or _BOTTOM, *event.state)
+                # Renaming is a product with the identity, since OxiDD's substitution pays for all levels.
+                ends = (event.relation, event.current, event.unchanged, event.following)
+                steps = ends if forward else (event.unchanged, event.current, event.relation, event.following)
+                groups.setdefault(top, []).append(tuple([one.raw for one in steps]))
+        self._tops = sorted(groups)
+        self._groups = [groups[top] for top in self._tops]
+        self._known: list[dict[tuple[BCDDFunction, BCDDFunction], BCDDFunction]] = [{} for _ in groups]
+
+    def close(self, start: Bdd, within: Bdd) -> Bdd:
+        """The states that events lead to from `start`, or backwards to it, without leaving `within`.
+
+        What is finished is remembered, so a call that runs out of time gets further when it is repeated.
+        """
+        tops, groups, known, depth = self._tops, self._groups, self._known, len(self._tops)
+        bit, false, tidy = self._space.raw_bit, self._space.false.raw, self._space.tidy
+        calls = 0
+
+        def saturate(states: BCDDFunction, limit: BCDDFunction, group: int) -> BCDDFunction:
+            nonlocal calls
+            if group == depth or states == false or states == limit:
+                return states
+            if (found := known[group].get((states, limit))) is not None:
+                return found
+            own, other = states.node_level() or _BOTTOM, limit.node_level() or _BOTTOM
+            if (level := own if own < other else other) < tops[group]:
+                high, low = (own == level and states.cofactors()) or (states, states)
+                high_limit, low_limit = (other == level and limit.cofactors()) or (limit, limit)
+                found = bit(level).ite(saturate(high, high_limit, group), saturate(low, low_limit, group))
+            else:
+                found, events = saturate(states, limit, group + 1), groups[group]
+                position = idle = 0
+                while idle < len(events):
+                    if not (calls := calls + 1) % _CALLS_PER_LOOK:
+                        tidy()
+                    first, current, second, following = events[position]
+                    image = found.apply_exists(_AND, first, current).apply_exists(_AND, second, following) & limit
+                    if (larger := found | image) == found:
+                        position, idle = (position + 1) % len(events), idle + 1
+                    else:
+                        found, idle = saturate(larger, limit, group + 1), 0
+            known[group][states, limit] = known[group][found, limit] = found
+            return found
+
+        return Bdd(saturate(start.raw, within.raw, 0))

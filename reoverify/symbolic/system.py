@@ -1,0 +1,167 @@
+"""A Network as sets of states and relations between them, each built when a question first needs it."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from ..limits import checkpoint
+from ..model.expressions import Expr
+from ..model.network import Network
+from .composition import Composer
+from .cycles import may_cycle
+from .diagrams import Bdd
+from .encoding import Encoding
+from .events import Event, find_events
+from .layout import STOPPED, Layout
+from .reachability import Race
+from .regions import Region
+from .relations import Relation, StateBits
+from .saturation import Saturation
+
+
+class System:
+    """A set of states is a set of (state, product) pairs. A `step` is a condition on a state and the labels."""
+
+    def __init__(self, network: Network, line: Sequence[int | str] | None = None) -> None:
+        checkpoint("encoding")
+        self.network, self.layout = network, Layout(network, line)
+        self.encoding = Encoding(network, self.layout, lambda step: self.enabled(self.step(step)))
+        self.space = self.encoding.space
+        self.composer = Composer(self.encoding)
+        self.initial = self.encoding.initial & self.encoding.feature_model
+        self.explored = False
+        self._labelled: dict[frozenset[int], tuple[Bdd, Bdd]] = {}
+        self._pairs: dict[Bdd, Bdd] = {}
+
+    @cached_property
+    def bits(self) -> StateBits:
+        return StateBits(self.space, self.layout.state)
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return find_events(self.composer)
+
+    @cached_property
+    def _exploration(self) -> Race:
+        saturation = Saturation(self.space, self.events, forward=True)
+        return Race(self.space, saturation, lambda: self.relation(self.space.true), self.initial, self.space.true)
+
+    def explore(self) -> Iterator[Bdd]:
+        """Ever larger parts of the reachable states, for as long as finding them all takes."""
+        while not self.explored:
+            checkpoint("exploring")
+            self.explored = self._exploration.advance()
+            if not self.explored:
+                yield self._exploration.reached
+
+    @cached_property
+    def reachable(self) -> Bdd:
+        for _ in self.explore():
+            pass
+        reached = self._exploration.reached
+        del self._exploration
+        return reached
+
+    def step(self, atom: Expr) -> Bdd:
+        """An atom, on real steps."""
+        return self.space.given(self.encoding.condition(atom), {STOPPED: False})
+
+    def at_stop(self, condition: Bdd) -> Bdd:
+        """A condition, on the loop of a deadlock."""
+        return (condition & self.space.bit(STOPPED)).and_exists(self._silence, self._all_labels)
+
+    @cached_property
+    def labels(self) -> frozenset[int]:
+        """The levels that say who moves and what flows, at hidden nodes too."""
+        own = [level for bits in self.layout.instances.values() for level in (bits.moves, *bits.ports)]
+        return self.node_labels(range(len(self.network.nodes))).union(own)
+
+    def node_labels(self, nodes: Sequence[int]) -> frozenset[int]:
+        return frozenset(
+            level for node in nodes for level in (self.layout.nodes[node].fires, *self.layout.nodes[node].data)
+        )
+
+    @cached_property
+    def _all_labels(self) -> Bdd:
+        return self.space.cube([STOPPED, *self.labels])
+
+    @cached_property
+    def _silence(self) -> Bdd:
+        return self.space.point(dict.fromkeys(self.labels, False))
+
+    def whatever_the_step(self, condition: Bdd) -> Bdd:
+        return condition.forall(self._all_labels)
+
+    def labelled(self, keep: frozenset[int]) -> Bdd:
+        """All concurrent steps, with exactly the labels in `keep`."""
+        if keep not in self._labelled:
+            self._labelled[keep] = self.composer.whole(keep), self.space.cube(keep)
+        return self._labelled[keep][0]
+
+    def relation(self, step: Bdd, bits: StateBits | None = None) -> Relation:
+        """The concurrent steps that satisfy `step`, which may tie in the further state `bits` of a formula."""
+        if step not in self._pairs:
+            keep = self._labels_for(step)
+            self._pairs[step] = self.labelled(keep).and_exists(step, self._labelled[keep][1]) if step else step
+        return Relation(self._pairs[step], bits or self.bits)
+
+    def _labels_for(self, step: Bdd) -> frozenset[int]:
+        if step.top() is None or step.exists(self._all_labels) == step:
+            return frozenset()
+        needed, nodes = step.support() & self.labels, self.layout.nodes
+        needed |= self.node_labels([node for node, bits in nodes.items() if not needed.isdisjoint(bits.data)])
+        # One relation that knows which visible nodes fire serves most atoms; data make it larger, so only on demand.
+        known = next((keep for keep in self._labelled if needed <= keep and keep is not self.labels), None)
+        return known or frozenset(needed.union(nodes[node].fires for node in self.network.visible))
+
+    def enabled(self, step: Bdd) -> Bdd:
+        """The states with such a step."""
+        return self._can_move if step == self.space.true else self.relation(step).pairs.exists(self.bits.following)
+
+    @cached_property
+    def _can_move(self) -> Bdd:
+        return self.space.any(sorted((event.guard for event in self.events), key=lambda guard: guard.top() or 0))
+
+    def backward(self, goal: Bdd, within: Bdd, step: Bdd) -> Bdd:
+        """The states that reach `goal` by such steps from states `within`."""
+        if not goal or within <= goal:
+            return goal
+        if step == self.space.true:
+            saturation = Saturation(self.space, self.events, forward=False)
+            goal = Race(self.space, saturation, lambda: self.relation(step), goal, within | goal).finish()
+            # Events miss only a concurrent step whose parts, one after the other, would leave `within`.
+            if within <= goal or (self.explored and self.reachable <= within | goal):
+                return goal
+        return self.relation(step).closure(goal, within, forward=False)
+
+    def may_cycle(self, zone: Bdd, step: Bdd) -> bool:
+        """False only if no infinite run of such steps stays in `zone`."""
+        events, nodes = self.events, self.layout.nodes
+        if step != self.space.true:
+            events = [event for event in events if step & self.space.cube(nodes[node].fires for node in event.fired)]
+        return may_cycle(self.space, events, zone, set(self.layout.state))
+
+    @cached_property
+    def faults(self) -> list[tuple[Region, Bdd]]:
+        """The regions that have a step that faults, each with the states where."""
+        behaviours = self.composer.behaviours.of
+        risky = [region for region in self.composer.regions if any(behaviours[i].may_fault for i in region.instances)]
+        return [(region, self.composer.steps(region, faults=True).exists(self.bits.following)) for region in risky]
+
+    def products_of(self, states: Bdd) -> Bdd:
+        """The products in which the set has a state."""
+        if not self.layout.features:
+            return self.space.true if states else self.space.false
+        return states.exists(self.bits.current)
+
+    @cached_property
+    def features(self) -> Bdd:
+        return self.space.cube(self.layout.features.values())
+
+    def count_states(self, states: Bdd) -> int:
+        return self.space.count(states.exists(self.features), len(self.layout.state))
+
+    def count_transitions(self, states: Bdd) -> int:
+        keep = self.node_labels(self.network.visible)
+        return self.space.count(
+            states.and_exists(self.labelled(keep), self.features), 2 * len(self.layout.state) + len(keep)
+        )

@@ -1,0 +1,112 @@
+"""Answers as JSON values. Counts are decimal strings, because they outgrow doubles."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+from ..checking.results import Info, Result
+from ..model.expressions import FALSE
+from ..model.network import Network
+from ..model.traces import Evidence, Trace, flow, valuation
+from ..model.types import Type, Value, to_json
+
+
+def digits(count: int) -> str:
+    """`str` refuses integers of more than 4,300 digits."""
+    return f"{Decimal(count):f}"
+
+
+def result(found: Result, hidden: bool = False) -> dict[str, Any]:
+    answer: dict[str, Any] = {
+        "property": found.text,
+        "logic": found.logic,
+        "verdict": found.verdict,
+        "vacuous": found.vacuous,
+    }
+    if found.name:
+        answer["name"] = found.name
+    if (failing := found.failing) is not None:
+        holding = (~failing).count
+        answer["products"] = {
+            "total": digits(holding + failing.count),
+            "holding": digits(holding),
+            "failing": str(failing),
+        }
+    if found.notes:
+        answer["notes"] = list(found.notes)
+    return (
+        answer
+        | found.details
+        | ({"evidence": evidence(found.network, found.evidence, hidden)} if found.evidence else {})
+    )
+
+
+def evidence(network: Network, found: Evidence, hidden: bool = False) -> dict[str, Any]:
+    answer: dict[str, Any] = {"kind": found.kind}
+    if network.features.names:
+        answer["product"] = chosen(network, found.trace.product)
+    answer["initial"] = _values(valuation(network, found.trace.initial))
+    answer |= _path(network, found.trace, hidden)
+    if found.waits:
+        answer["blocked"] = [
+            {
+                "instance": network.instances[wait.instance].name,
+                "node": None if wait.node is None else network.nodes[wait.node].name,
+                "refusers": [network.instances[other].name for other in wait.refusers],
+                "reason": wait.reason,
+            }
+            for wait in found.waits
+        ]
+    return answer | ({"notes": list(found.notes)} if found.notes else {})
+
+
+def chosen(network: Network, product: frozenset[str]) -> list[str]:
+    return [name for name in network.features.names if name in product]
+
+
+def _path(network: Network, trace: Trace, hidden: bool) -> dict[str, Any]:
+    steps = [
+        {"flow": _values(flow(network, step, hidden)), "changes": _values(valuation(network, step.target, before))}
+        for before, step in zip(trace.states, trace.steps)
+    ]
+    branches = [
+        {"from": one.position, "claim": one.claim, **_path(network, one.trace, hidden)} for one in trace.branches
+    ]
+    return {"steps": steps, "loop": trace.loop, "deadlock": trace.deadlock} | (
+        {"branches": branches} if branches else {}
+    )
+
+
+def _values(named: Iterable[tuple[str, Value, Type]]) -> dict[str, Any]:
+    return {name: to_json(value, type) for name, value, type in named}
+
+
+def interface(network: Network) -> dict[str, list[str]]:
+    """The visible nodes: those that the environment writes to, those that it reads from, and the rest."""
+    nodes = [network.nodes[node] for node in network.visible]
+    return {
+        "inputs": [node.name for node in nodes if node.supplied is not FALSE],
+        "outputs": [node.name for node in nodes if node.drained is not FALSE],
+        "inner": [node.name for node in nodes if node.supplied is node.drained is FALSE],
+    }
+
+
+def variables(network: Network) -> dict[str, str]:
+    return {
+        network.variable_name(position, index): str(variable.type)
+        for position, instance in enumerate(network.instances)
+        for index, variable in enumerate(instance.automaton.variables)
+    }
+
+
+def info(found: Info) -> dict[str, Any]:
+    counts = {name: getattr(found, name) for name in ("states", "transitions", "deadlocks", "products")}
+    return {
+        "name": found.network.name,
+        **{name: digits(count) for name, count in counts.items() if count is not None},
+        "interface": interface(found.network),
+        "features": list(found.network.features.names),
+        "variables": variables(found.network),
+        "diagram": {"state_bits": found.state_bits, "nodes": found.diagram_nodes},
+        "notes": list(found.network.notes),
+    }
