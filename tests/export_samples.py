@@ -35,7 +35,8 @@ SAMPLES = {
         MODULE M { in: A; out: B; var: Data held := Data{number: 2}; var: bool odd := false;
           -[ {A} & (#A.pair.on | #A.number != 2) ]-> held := #A;
           held.pair.colour != red -[ {B} & #B == held ]-> held.pair.colour := red;
-          !(held.number == 1) -[ {A, B} & #A.tag == #B.tag & #A != #B ]-> odd := ((odd ? red : F) == (#A.pair.on ? F : mod));
+          !(held.number == 1) -[ {A, B} & #A.tag == #B.tag & #A != #B ]->
+            odd := ((odd ? red : F) == (#A.pair.on ? F : mod));
           -[ {B} & #B == Data{pair: Pair{colour: odd ? F : mod, on: held.tag == pair}} ]-> held.number := ?;
         }""",
     "arrays.rsl": """
@@ -60,6 +61,9 @@ SAMPLES = {
         MODULE Tick { in: A; var: bool on := false; -[ {} ]-> on := !on; on -[ {A} ]-> ; }
         CIRCUIT Switch { source[0] = A; sink[0] = B; new SYNC(A; B); TOPO(0) = { new Tick(A;); } TOPO(2) = { } }
         CIRCUIT main { s = new Switch(a; b) with initial_topo = 2; pick = NODE; join(pick, s.RECONF_PORT); }""",
+    "stateless.rsl": """
+        TYPE Data = int(5,5);
+        CIRCUIT main { new SYNC(in; out); new GENERIC_ASYNC<9, 0>(a, b, c, d, e, f, g, h, i;); }""",
     "cells.treo": """
         cells(a?, b!) { #RBA $m = 0; {a} $m' != a  {b} b = $m, $m' != null  {a, b} $m != $m', a = b }""",
     "labels.aut": 'des (0, 4, 3)\n(0, "A(1)|B(7)", 1)\n(1, "tau", 2)\n(2, "A(0)", 0)\n(1, "ping", 1)\n',
@@ -68,7 +72,7 @@ SAMPLES = {
         tea -> "all done" [label="give(Cup) | True"]; "all done" -> 0 [label="- | not milk"]; }""",
 }
 EXAMPLES = Path(__file__).parent.parent / "examples"
-SMALL_EXAMPLES = ["discriminator.rsl", "auth.feta", "race.feta"]
+SMALL_EXAMPLES = ["discriminator.rsl", "auth.feta", "race.feta", "alternator.treo"]
 
 
 def sample(name):

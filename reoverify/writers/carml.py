@@ -3,17 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from itertools import groupby
-from itertools import product as cartesian
-from math import prod
 
-from .. import limits
-from ..errors import InputError, LimitError
-from ..explicit.situation import free_variables
-from ..model.automata import Assignment, Automaton, Transition
+from ..errors import InputError
+from ..model.automata import Automaton, Transition
 from ..model.expressions import (
-    FALSE,
     TRUE,
     Expr,
     conjoin,
@@ -25,68 +20,20 @@ from ..model.expressions import (
     rewrite,
 )
 from ..model.network import Node
-from ..model.products import map_transition, substitute
 from ..model.spelling import spell
-from ..model.types import ArrayType, EnumType, IntType, StructType, Type, UnionType, fits, size, values
+from ..model.types import ArrayType, EnumType, IntType, StructType, Type, UnionType, fits
 from .identifiers import Identifiers, renamings, unicode_word
 from .one_type import common_type, retyped
-from .terms import part, part_types, simplify
+from .terms import part, simplify
+from .updates import places, without_equations
 
-KEYWORDS = [
-    "ALIAS",
-    "AND",
-    "AP",
-    "CIRCUIT",
-    "CONST",
-    "CONSTRAINT",
-    "Data",
-    "FAIR",
-    "FEATURE",
-    "FEATURE_MODEL",
-    "FUNCTION",
-    "JOIN",
-    "MODULE",
-    "NODE",
-    "NULL",
-    "OR",
-    "PROPERTY",
-    "ROUTE_NODE",
-    "STRONG_FAIR",
-    "SUM",
-    "TOPO",
-    "TYPE",
-    "WEAK_FAIR",
-    "ap",
-    "bool",
-    "dataflow",
-    "default",
-    "else",
-    "enabled",
-    "enum",
-    "epsilon",
-    "fallback",
-    "false",
-    "for",
-    "if",
-    "in",
-    "initial_topo",
-    "int",
-    "join",
-    "new",
-    "out",
-    "sink",
-    "source",
-    "step",
-    "stopped",
-    "struct",
-    "tagged",
-    "true",
-    "type",
-    "union",
-    "var",
-    "with",
-]
-_NO_ENUM_NAMES = ("AND", "OR", "SUM", "enabled")
+_OPERANDS = ("AND", "OR", "SUM", "true", "false")
+# A word is reserved only where the grammar could take it, so that nodes and ports can be called `in` or `join`.
+IN_CIRCUITS = """
+    ALIAS AND AP CIRCUIT CONST CONSTRAINT FAIR FEATURE FEATURE_MODEL FUNCTION MODULE NODE NULL OR PROPERTY ROUTE_NODE
+    STRONG_FAIR SUM TOPO TYPE WEAK_FAIR ap else false for if new sink source true
+"""
+_IN_MODULES = "Data ap bool dataflow enum epsilon fallback for in int out step struct tagged type var"
 _ELEMENT = re.compile(r"(.+)\[(0|[1-9][0-9]{,8})\]")
 
 
@@ -127,15 +74,20 @@ def _verbatim(text: str) -> Expr:
 class File:
     """The declarations of one RSL file, which grow as modules are added."""
 
-    def __init__(self, data: Type, features: Sequence[str], prefix: str = "") -> None:
-        self._data, self._prefix, self._names = data, prefix, Identifiers(KEYWORDS, unicode=True)
-        self._enum_names, self._spelt = Identifiers(_NO_ENUM_NAMES, unicode=True), dict[str, str]()
+    def __init__(self, data: Type, features: Sequence[str], prefix: str = "_") -> None:
+        self._data, self._prefix, self._names = (
+            data,
+            prefix,
+            Identifiers((IN_CIRCUITS + _IN_MODULES).split(), unicode=True),
+        )
+        self._enum_names, self._spelt = Identifiers(_OPERANDS, unicode=True), dict[str, str]()
         self._modules: dict[str, str] = {}
         self._type, self._typing = cache(self._define_type), cache(self._define_typing)
         self.module = cache(self._define_module)
         self.declarations: list[str] = []
         spelt, declarations = declared(features, self._names)
         self.features = dict(zip(features, spelt))
+        self._feature_words = {name.partition("[")[0] for name in spelt}
         self.head = [f"TYPE Data = {self._written(data, self._inline)};", *renamings("//", self._spelt.items())]
         self.head += renamings("//", self.features.items())
         self.head += [f"FEATURE {', '.join(text for _, text in declarations)};"] if features else []
@@ -186,7 +138,7 @@ class File:
 
     def _body(self, automaton: Automaton) -> Iterator[str]:
         types = [self._type(variable.type) for variable in automaton.variables]
-        own = Identifiers([*KEYWORDS, *(name.partition("[")[0] for name in self.features.values())], unicode=True)
+        own = Identifiers([*_OPERANDS, "Data", "bool", *self._feature_words], unicode=True)
         ports = list(automaton.ports)
         for writes, group in groupby(list(enumerate(ports)), lambda entry: entry[1].writes):
             positions = [position for position, _ in group]
@@ -194,9 +146,11 @@ class File:
             for position, name in zip(positions, spelt):
                 ports[position] = ports[position]._replace(name=name)
             yield f"{'out' if writes else 'in'}: {', '.join(text for _, text in declarations)};"
-        # A variable would hide an enum name of the same spelling.
+        # A variable would hide an enum name, and a guard cannot start with a keyword.
         wishes = [*(variable.name for variable in automaton.variables), *automaton.propositions]
-        names = own.each([f"{wish}_" if wish in self._spelt else wish for wish in wishes])
+        names = own.each(
+            [f"{wish}_" if wish in self._spelt or wish in _IN_MODULES.split() else wish for wish in wishes]
+        )
         variables = tuple(variable._replace(name=name) for variable, name in zip(automaton.variables, names))
         within = replace(automaton, ports=tuple(ports), variables=variables)
         for written, (name, type, initial) in zip(types, variables):
@@ -204,7 +158,7 @@ class File:
         for name, meaning in zip(names[len(variables) :], automaton.propositions.values()):
             yield f"ap: {name} <=> {self.text(meaning, within)};"
         for transition in automaton.transitions:
-            yield from (self._transition(case, within) for case in _without_equations(transition, automaton))
+            yield from (self._transition(case, within) for case in without_equations(transition, automaton))
 
     def _transition(self, transition: Transition, within: Automaton) -> str:
         def datum(port: int) -> Expr:
@@ -215,7 +169,7 @@ class File:
         flow = conjoin([transition.activity, *filters, *(equal(datum(s.target), s.value) for s in transition.sends)])
         updates = []
         for target, value, _ in transition.updates:
-            for place, given in _places(Expr("var", within.variables[target].type, value=target), value) or ():
+            for place, given in places(Expr("var", within.variables[target].type, value=target), value) or ():
                 text = self.text(given, within) if given else "?"
                 loose = given and given.op in ("and", "or", "xor", "ite")
                 updates.append(f"{self.text(place, within)} := {f'({text})' if loose else text}")
@@ -267,56 +221,3 @@ def _as_filter(conjunct: Expr, automaton: Automaton) -> Expr:
         if port.op == "datum" and automaton.ports[port.value].writes and not harmless:
             return equal(conjunct, TRUE)
     return conjunct
-
-
-def _places(place: Expr, value: Expr) -> list[tuple[Expr, Expr | None]] | None:
-    """An update as assignments to parts of its variable, with None for `?`; or None, if it is a true equation."""
-    if repr(value) == repr(place):
-        return []
-    if repr(value) == repr(_after(place)):
-        return [(place, None)]
-    parts: list[tuple[Expr, Expr]] = []
-    if value.op == "store" and repr(value.args[0]) == repr(place) and not mentioned(value.args[1], "next"):
-        parts = [(Expr("index", value.args[2].type, (place, value.args[1])), value.args[2])]
-    elif not mentioned(value, "next"):
-        return [(place, value)]
-    elif not isinstance(place.type, UnionType):
-        parts = [(part(place, at), part(simplify(value), at)) for at in range(len(part_types(place.type)))]
-    found = [_places(*one) for one in parts]
-    return None if not found or None in found else [assignment for one in found for assignment in one or ()]
-
-
-def _after(place: Expr) -> Expr:
-    if place.op == "var":
-        return Expr("next", place.type, value=place.value)
-    return Expr(place.op, place.type, (_after(place.args[0]), *place.args[1:]), place.value)
-
-
-def _without_equations(transition: Transition, automaton: Automaton) -> Iterator[Transition]:
-    """CARML cannot read a next value. Where `?` does not say the same, there is a transition for each value."""
-    now = {at: Expr("var", automaton.variables[at].type, value=at) for at in free_variables(transition)}
-    updates = now | {update.target: update.value for update in transition.updates}
-    asked = free_variables(transition._replace(updates=()))
-    tangled = [
-        v
-        for at, e in updates.items()
-        if now and (at not in now or _places(now[at], e) is None)
-        for v in mentioned(e, "next")
-    ]
-    if not asked and not tangled:
-        yield transition
-        return
-    if prod(size(variable.type) for variable in now.values()) > limits.EXPANSION:
-        message = f"cannot export to RSL: this transition would need more than {limits.EXPANSION:,} copies"
-        raise LimitError("expansion", message, transition.where, "use a smaller data domain")
-    for choice in cartesian(*(values(variable.type) for variable in now.values())):
-        chosen = {at: constant(value, now[at].type) for at, value in zip(now, choice)}
-        agreed = conjoin([transition.constraint, *(equal(chosen[at], updates[at]) for at in now)])
-        fixed = tuple(Assignment(at, chosen.get(at, value)) for at, value in updates.items())
-        case = map_transition(transition._replace(constraint=agreed, updates=fixed), partial(_with_next, chosen))
-        if FALSE not in conjuncts(case.constraint):
-            yield case
-
-
-def _with_next(chosen: dict[int, Expr], expr: Expr) -> Expr:
-    return substitute(expr, lambda leaf: chosen[leaf.value] if leaf.op == "next" else None)

@@ -17,7 +17,7 @@ class _Sort(NamedTuple):
     constructors: Mapping[str, str]
     """By enum name or union member. That of an array or struct has the key ""."""
     projections: list[str]
-    recognisers: list[str]
+    recognisers: Mapping[str, str]
 
 
 def _shape(type: Type) -> Type:
@@ -49,13 +49,13 @@ class Sorts:
         members = list(getattr(type, "names", ())) or [f"at{position}" for position in range(len(sorts))]
         spelt = names.each(members)
         if isinstance(type, EnumType):
-            sort, cases = _Sort(name, dict(zip(members, spelt)), [], []), spelt
+            sort, cases = _Sort(name, dict(zip(members, spelt)), [], {}), spelt
         elif isinstance(type, UnionType):
             getters, tests = ([names.fresh(f"{verb}_{member}") for member in spelt] for verb in ("get", "is"))
-            sort = _Sort(name, dict(zip(members, spelt)), getters, tests)
+            sort = _Sort(name, dict(zip(members, spelt)), getters, dict(zip(members, tests)))
             cases = [f"{case}({get}: {its}) ? {test}" for case, get, its, test in zip(spelt, getters, sorts, tests)]
         else:
-            sort = _Sort(name, {"": name}, spelt, [])
+            sort = _Sort(name, {"": name}, spelt, {})
             cases = [f"{name}({', '.join(f'{member}: {its}' for member, its in zip(spelt, sorts))})"]
         self.declarations.append(f"sort {name} = struct {' | '.join(cases)};")
         return sort
@@ -78,10 +78,11 @@ class Sorts:
                     position = args[1].value if expr.op == "index" else expr.value
                     return f"{self._sort(args[0].type).projections[position]}({text(args[0])})"
                 case "eq" if args[0].op == "tag" and args[1].op == "const":
-                    union, tags = args[0].args[0], args[0].type.names
-                    return f"{self._sort(union.type).recognisers[tags.index(args[1].value)]}({text(union)})"
+                    union = args[0].args[0]
+                    return f"{self._sort(union.type).recognisers[args[1].value]}({text(union)})"
                 case "tag":
-                    *others, last = zip(self._sort(args[0].type).recognisers, self._sort(type).constructors.values())
+                    tests = self._sort(args[0].type).recognisers.values()
+                    *others, last = zip(tests, self._sort(type).constructors.values())
                     chain = "".join(f"if({test}({text(args[0])}), {name}, " for test, name in others)
                     return chain + last[1] + ")" * len(others)
                 case "ite":

@@ -6,7 +6,7 @@ from itertools import count
 
 from ..model.expressions import FALSE, TRUE, Expr, disjoin, mentioned, negate
 from ..model.network import ROUTE, STANDARD, Network
-from .carml import KEYWORDS, File, write_module
+from .carml import IN_CIRCUITS, File, write_module
 from .identifiers import Identifiers, one_line, renamings
 from .lowering import lowered, prepared
 from .one_type import common_type
@@ -70,7 +70,7 @@ def _circuit(network: Network, file: File, closed: bool) -> Iterator[str]:
     nodes, visible = network.nodes, network.visible
     tested = [i.presence for i in network.instances] + [e for node in nodes for e in (node.supplied, node.drained)]
     features = {file.features[name].partition("[")[0] for expr in tested for name in mentioned(expr, "feature")}
-    names = Identifiers([*KEYWORDS, *features], unicode=True)
+    names = Identifiers([*IN_CIRCUITS.split(), *features], unicode=True)
     place = dict(zip(visible, _places([nodes[node].name for node in visible], names)))
     named = {at: i.name for at, i in enumerate(network.instances) if i.name and "#" not in i.name}
     instance_place = dict(zip(named, _places(list(named.values()), names)))
