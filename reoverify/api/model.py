@@ -18,8 +18,11 @@ from .reports import Info, Result, Run
 
 if TYPE_CHECKING:
     from ..explicit.simulation import Simulation
+    from .equivalence import Minimized
+    from .lint import Lint
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 Formulas = str | Iterable[str]
 
 
@@ -120,6 +123,35 @@ class Model:
     @bounded
     def products(self) -> Products:
         return self.checker.products()
+
+    @bounded
+    def lint(self) -> "Lint":
+        """Finds dead and false optional transitions, hidden deadlocks, and dead and starving nodes."""
+        from .lint import lint
+
+        return lint(self.checker)
+
+    @bounded
+    def compare(self, other: "Model", equivalence: str = "strong", keep: Iterable[str] | None = None) -> Result:
+        """Whether two models are equivalent, on their visible nodes or just those in `keep`."""
+        from .equivalence import compare
+
+        return compare(self.network, other.network, equivalence, keep)
+
+    @bounded
+    def minimize(self, equivalence: str = "strong", keep: Iterable[str] | None = None) -> "Minimized":
+        from .equivalence import minimize
+
+        return minimize(self.network, equivalence, keep)
+
+    @bounded
+    def export(
+        self, path: str | PathLike[str], io: bool = False, traversal: Literal["depth", "breadth"] = "depth"
+    ) -> None:
+        """Write the model as .aut, .dot (an FTS), .mcrl2, .rsl, .smv or .vmc."""
+        from .exporting import exported
+
+        write_whole(path, exported(self.checker, Path(path).suffix.lower(), io, traversal))
 
     @bounded
     def simulation(self, seed: int | None = None) -> "Simulation":

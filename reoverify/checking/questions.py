@@ -34,10 +34,15 @@ def _reader(network: Network, asked: Property, settings: Settings) -> Callable[[
     if asked.logic == "deadlock":
         # A run that ends in a deadlock is fair, so fairness hides none.
         return lambda checker: checker.check(deadlock_freedom())
+    if asked.logic == "team":
+        from .teams import team_question
+
+        refuse_fairness(settings, f"--team {asked.text}")
+        return team_question(network, asked)
     question = read_question(network, asked, FAIR if assumptions else TRUE)
     if not question.takes_fairness:
         refuse_fairness(settings, f"'{question.text}'")
-        notes = ("The file's fairness assumptions do not apply to this logic.",) if assumptions else ()
+        notes: tuple[str, ...] = ("The file's fairness assumptions do not apply to this logic.",) if assumptions else ()
         return lambda checker: _noted(checker.check(question, (), settings.witness), notes)
     notes = tuple(f"Assuming {one.logic.upper()} {one.text}." for one in network.fairness)
     return lambda checker: _noted(checker.check(question, assumptions, settings.witness), notes)

@@ -4,14 +4,36 @@ import gc
 import os
 import sys
 from contextlib import suppress
+from importlib import import_module
 
 import click
 
-from .check import check
-from .explore import draw, info, simulate
+_COMMANDS = {
+    "check": "check",
+    "info": "explore",
+    "draw": "explore",
+    "simulate": "explore",
+    "compare": "equivalence",
+    "minimize": "equivalence",
+    "lint": "families",
+    "products": "families",
+    "export": "export",
+    "sweep": "sweep",
+    "examples": "examples",
+}
 
 
-@click.group(commands=[check, info, draw, simulate], context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    """Imports only the module of the command that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"{__name__}.{_COMMANDS[cmd_name]}"), cmd_name) if cmd_name in _COMMANDS else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="reoverify")
 def reoverify() -> None:
     """A model checker for Reo connectors, product families and team automata.

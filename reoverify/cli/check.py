@@ -87,11 +87,13 @@ def check(invocation: Invocation, **given: Any) -> int:
     """
     model = invocation.load()
     asked, settings = asked_properties(model, given)
-    checks = [model.prepare(one, settings) for one in asked]
+    checks = [
+        _bisimulation(invocation, model, one) if one.logic == "bisim" else model.prepare(one, settings) for one in asked
+    ]
     files = _evidence_files(invocation, given)
     for option, view in (("to_dot", "automaton"), ("circuit_dot", "circuit")):
         if given[option]:
-            model.draw(given[option], view, "dot")  # type: ignore[arg-type]
+            model.draw(given[option], view, "dot")
     results: list[Result] = []
     for run in checks:
         results.append(run())
@@ -104,6 +106,11 @@ def check(invocation: Invocation, **given: Any) -> int:
             shown.save(path, given["show_hidden"], format)
         invocation.say(f"Wrote {path}." if shown else f"There is no evidence to write to {path}.")
     return int(not all(results))
+
+
+def _bisimulation(invocation: Invocation, model: Model, asked: Property) -> Callable[[], Result]:
+    other = Invocation(invocation.path, invocation.options | {"system": asked.text}, invocation.as_json).load()
+    return lambda: model.compare(other)
 
 
 def _evidence_files(invocation: Invocation, given: dict[str, Any]) -> list[tuple[str, str | None]]:

@@ -77,7 +77,7 @@ class _Paths:
             case "prefix", [op, operand] if op == "X":
                 return Path("next", (yes(operand),))
             case "prefix", [op, operand]:
-                if (op.type in _EVENTUALLY) == holds:  # type: ignore[attr-defined]
+                if (op.type in _EVENTUALLY) == holds:
                     return eventually(yes(operand))
                 return Path("release", (Path("atom", atom=FALSE), yes(operand)))
         condition = as_condition(syntax, scope)

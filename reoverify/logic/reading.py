@@ -38,7 +38,7 @@ def span_of(pieces: Pieces) -> Span:
         (first if isinstance(first, Token) else first.children[0]),
         last if isinstance(last, Token) else last.children[-1],
     )
-    return first.start_pos, last.end_pos
+    return first.start_pos or 0, last.end_pos or 0
 
 
 def content(enclosed: Syntax) -> Span:

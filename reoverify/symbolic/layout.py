@@ -115,7 +115,7 @@ class Layout:
         carried = {type for (owner, _), type in group.items() if owner < 0}
         slots = []
         for key, type in group.items():
-            self._fields[key] = field = [[] for _ in scalars(type)]
+            field = self._fields[key] = [list[int]() for _ in scalars(type)]
             for bits, scalar, role in zip(field, scalars(type), _roles(type, carried)):
                 for significance in reversed(range(scalar.width)):
                     rank = (1, -significance, role) if scalar.width >= _WIDE else (0, role, -significance)
@@ -153,7 +153,7 @@ def _interleaved_groups(network: Network) -> dict[tuple[int, int], dict[tuple[in
         if own or wide:
             wide |= own
             meetings.unite([*own, *((-1, node) for node in instance.nodes if (-1, node) in wide)])
-    found = {}
+    found: dict[tuple[int, int], dict[tuple[int, int], Type]] = {}
     for keys in meetings.groups(wide):
         group = {key: wide[key] for key in keys}
         carried = {type for (owner, _), type in group.items() if owner < 0}

@@ -83,7 +83,8 @@ class Shapes:
                 if port not in modes[instance] or (node := instances[instance].nodes[port]) in done:
                     return None
                 if node not in parties:
-                    return fire(node, end, k + 1)
+                    fire(node, end, k + 1)
+                    return
                 if end not in parties[node]:
                     return None
             found.append(dict(modes))
