@@ -44,10 +44,10 @@ class Behaviour:
 
     @cached_property
     def attempts(self) -> Template:
-        """The same, or with its fault bit set, it tries a transition that faults."""
+        """The same, or with its mark set, it tries a transition that faults."""
         bit, unchanged = self._space.bit, self._frame(frozenset())
         faulty = (self._faults & bit(self._bits.moves)).exists(self._space.cube(k + 1 for k in self._bits.state))
-        return Template(self._space, bit(self._bits.faults).ite(faulty & unchanged, self._steps), self._levels)
+        return Template(self._space, bit(self._bits.mark).ite(faulty & unchanged, self._steps), self._levels)
 
     @cached_property
     def modes(self) -> list[tuple[int, ...]] | None:
@@ -133,7 +133,7 @@ class Behaviours:
         layout = self._encoding.layout
         bits = layout.instances[instance]
         data = [level for node in self._encoding.network.instances[instance].nodes for level in layout.nodes[node].data]
-        return [bits.moves, bits.faults, bits.falls_back, *bits.ports, *data]
+        return [bits.moves, bits.mark, bits.falls_back, *bits.ports, *data]
 
     def _levels(self, instance: int) -> list[int]:
         state = self._encoding.layout.instances[instance].state

@@ -93,7 +93,7 @@ class Composer:
             labels = [level for level in self.behaviours.labels(instance) if level not in silent]
             factors.append(Factor(self._rank[instance], relation, labels))
         factors += [factor for node in region.nodes if (factor := self._node(node)).function != space.true]
-        movers = [bits[instance].faults if faults else bits[instance].moves for instance in region.instances]
+        movers = [bits[instance].mark if faults else bits[instance].moves for instance in region.instances]
         factors.append(self._overall(~space.point(dict.fromkeys(movers, False)), movers))
         if network.actions:
             fires = [self._layout.nodes[node].fires for node in region.nodes if node in self._actions]

@@ -26,7 +26,8 @@ Field = list[list[int]]
 
 class InstanceBits(NamedTuple):
     moves: int
-    faults: int
+    mark: int
+    """In no ordinary relation, so a question can use it: for who faults, or who is in a group."""
     falls_back: int
     ports: list[int]
     """A port that is active whenever its node fires has the node's bit."""

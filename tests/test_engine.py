@@ -1,0 +1,71 @@
+"""The symbolic engine against the interpreter, and its two reachability algorithms against each other."""
+
+from random import Random
+
+import pytest
+from circuits import random_circuit, read_rsl
+
+from reoverify.explicit.graph import explore, products
+from reoverify.symbolic.saturation import Saturation
+from reoverify.symbolic.system import System
+
+KINDS = {
+    "plain": {},
+    "context": {"context": True},
+    "features": {"features": True},
+    "topologies": {"topologies": True},
+    "everything": {"context": True, "features": True, "topologies": True},
+}
+SEEDS = range(25)
+
+
+def as_set(system, states, product):
+    points = system.space.any(map(system.encoding.state_point, states))
+    return points & system.encoding.product_point(product)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("kind", KINDS)
+def test_states_steps_and_deadlocks_match_the_interpreter(kind, seed):
+    network = read_rsl(random_circuit(seed, **KINDS[kind]), defines={"top": "0"} if kind == "everything" else {})
+    system = System(network)
+    graphs = {product: explore(network, product) for product in products(network)}
+    space = system.space
+    assert system.reachable == space.any(as_set(system, graph.steps, p) for p, graph in graphs.items())
+    stuck = space.any(as_set(system, [s for s in g.steps if not g.steps[s]], p) for p, g in graphs.items())
+    assert system.reachable - system.enabled(space.true) == stuck
+    transitions = set().union(*(graph.transitions(network) for graph in graphs.values()))
+    assert system.count_transitions(system.reachable) == len(transitions)
+
+
+@pytest.mark.parametrize("seed", range(100, 140))
+@pytest.mark.parametrize("kind", KINDS)
+def test_saturation_matches_breadth_first_search_in_any_order(kind, seed):
+    network, random = read_rsl(random_circuit(seed, **KINDS[kind])), Random(seed)
+    line = [*range(len(network.instances)), *network.features.names]
+    random.shuffle(line)
+    system = System(network, line)
+    space, steps = system.space, system.relation(system.space.true)
+    reachable = steps.closure(system.initial, space.true, forward=True)
+    assert Saturation(space, system.events, forward=True).close(system.initial, space.true) == reachable
+    usual = System(network)
+    assert system.count_states(reachable) == usual.count_states(usual.reachable)
+    goal = reachable & space.point({level: random.random() < 0.5 for level in system.layout.state[::2]})
+    backward = Saturation(space, system.events, forward=False).close(goal, reachable)
+    assert backward == steps.closure(goal, reachable, forward=False)
+
+
+def test_the_quick_proof_of_no_cycle_is_sound_and_often_succeeds():
+    proofs = 0
+    for seed in range(150):
+        system, random = System(read_rsl(random_circuit(seed, context=seed % 3 == 0))), Random(seed)
+        space, steps = system.space, system.relation(system.space.true)
+        one, other = (space.bit(level) for level in random.sample(system.layout.state, 2))
+        for condition in (one, ~one, one ^ other, one.iff(other), one & other):
+            zone = cyclic = system.reachable & condition
+            while (smaller := cyclic & steps.pre(cyclic)) != cyclic:
+                cyclic = smaller
+            if zone and not system.may_cycle(zone, space.true):
+                proofs += 1
+                assert not cyclic, seed
+    assert proofs > 50
