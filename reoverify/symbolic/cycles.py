@@ -14,10 +14,11 @@ from .events import Event
 def may_cycle(space: Space, events: Sequence[Event], zone: Bdd, state: set[int]) -> bool:
     """False only if no infinite run of steps made of `events` stays in `zone`."""
     events = sorted(events, key=lambda event: min(event.state, default=0))
-    moves = [
-        event.relation & local & local.and_exists(event.unchanged, event.current)
-        for event, local in zip(events, _projections(space, events, zone, state))
-    ]
+    moves = []
+    for event, local in zip(events, _projections(space, [event.state for event in events], zone, state)):
+        # In a region, an instance that stands still may move elsewhere in the same step, so only its own bits are sure.
+        after = space.all(_projections(space, event.members, local, set(event.state))) if event.members else local
+        moves.append(event.relation & local & after.and_exists(event.unchanged, event.current))
     rising, falling = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
     stale = set(range(len(events)))
     while stale:
@@ -38,13 +39,13 @@ def may_cycle(space: Space, events: Sequence[Event], zone: Bdd, state: set[int])
     return any(moves)
 
 
-def _projections(space: Space, events: Sequence[Event], zone: Bdd, state: set[int]) -> Iterator[Bdd]:
-    """What `zone`, a set over `state`, says about each event's own bits."""
-    needed = {level for event in events for level in event.state}
+def _projections(space: Space, parts: Sequence[list[int]], zone: Bdd, state: set[int]) -> Iterator[Bdd]:
+    """What `zone`, a set over `state`, says about the bits of each part."""
+    needed = {level for part in parts for level in part}
     space.tidy()
     zone = zone.exists(space.cube(state - needed))
-    if len(events) == 1:
+    if len(parts) == 1:
         yield zone
-    elif events:
-        yield from _projections(space, events[: len(events) // 2], zone, needed)
-        yield from _projections(space, events[len(events) // 2 :], zone, needed)
+    elif parts:
+        yield from _projections(space, parts[: len(parts) // 2], zone, needed)
+        yield from _projections(space, parts[len(parts) // 2 :], zone, needed)

@@ -1,6 +1,6 @@
 """Events: small relations, each over the state of a few instances, whose sequences reach all that steps reach."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from .composition import Composer, Factor, join
@@ -18,23 +18,26 @@ class Event(NamedTuple):
     guard: Bdd
     fired: frozenset[int] = frozenset()
     """Nodes that are sure to fire in it."""
+    members: Sequence[list[int]] = ()
+    """For a whole region, in which not all instances need move: the state bits of each."""
 
 
 def find_events(composer: Composer) -> list[Event]:
     network, layout, space = composer.encoding.network, composer.encoding.layout, composer.encoding.space
     shapes, templates, events = Shapes(network, composer.behaviours), dict[Hashable, Template](), []
 
-    def add(relation: Bdd, state: list[int], fired: frozenset[int] = frozenset()) -> None:
+    def add(relation: Bdd, state: list[int], fired: frozenset[int], members: Sequence[list[int]] = ()) -> None:
         if relation:
             current, following = space.cube(state), space.cube([level + 1 for level in state])
             guard = relation.exists(following)
-            events.append(Event(relation, state, current, following, space.unchanged(state), guard, fired))
+            events.append(Event(relation, state, current, following, space.unchanged(state), guard, fired, members))
 
     for region in composer.regions:
         space.tidy()
         found = shapes.of(region)
         if found is None:
-            add(composer.steps(region), [level for one in region.instances for level in layout.instances[one].state])
+            members = sorted(filter(None, (layout.instances[instance].state for instance in region.instances)))
+            add(composer.steps(region), [level for own in members for level in own], frozenset(), members)
         for shape in found or ():
             state = [level for instance in shape for level in layout.instances[instance].state]
             levels = state + [level + 1 for level in state]
