@@ -96,14 +96,16 @@ class _Deadlock:
         return "has too few writers or readers for its rule"
 
     def _name(self, instance: int) -> str:
-        return self._network.instances[instance].name or self._network.name
+        return self._network.title(instance) or self._network.name
 
     def described(self, instance: int) -> str:
-        """Its name and, in brackets, the propositions that hold of it or else its variables."""
+        """Its name, with the propositions that hold of it or else its variables."""
         automaton, leaves = self._network.instances[instance].automaton, self.here.leaves(instance, frozenset(), {})
         facts: list[str] = []
         with suppress(Fault):
             facts = [name for name, meaning in automaton.propositions.items() if evaluate(meaning, leaves)]
+        if len(facts) == 1 and self._name(instance).endswith(")"):
+            return f"{facts[0]} {self._name(instance)}"
         values = zip(automaton.variables[:_VARIABLES_SHOWN], self.here.state[instance])
         facts = facts or [f"{variable.name} = {show(value, variable.type)}" for variable, value in values]
         return f"{self._name(instance)} ({', '.join(facts[:_VARIABLES_SHOWN])})" if facts else self._name(instance)

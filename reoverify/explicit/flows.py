@@ -1,6 +1,7 @@
 """Searches for where data can flow in a state: which ports are active, and by which transitions."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from ..model.expressions import Expr
 from ..model.network import Counts, End, allows
 from .situation import Situation
 
-Arrange = Callable[[Sequence[Any]], Iterable[Any]]
+Arrange = Callable[[Sequence[Any]], Sequence[Any]]
 """The order in which to try choices: as they come, or at random."""
 
 
@@ -115,22 +116,24 @@ class Flows:
     def _side(
         self, flow: Flow, ends: list[End], counts: Counts, environment: Expr, barred: Callable[[int], bool]
     ) -> Iterator[tuple[End, ...]]:
-        present = [end for end in ends if self._situation.present(end.instance)]
-        certain = [end for end in present if flow.ports.get(end)]
-        possible = [end for end in present if end not in flow.ports and not barred(end.instance) and self._offers(end)]
-        possible, open_side = list(self._arrange(possible)), self._situation.holds(environment)
-        numbers = [len(possible)] if counts is None else range(len(possible) + 1)
-        for more in self._arrange(
-            [n for n in numbers if side_allows(counts, len(certain) + n, len(present), open_side)]
-        ):
-            yield from ((*certain, *chosen) for chosen in combinations(possible, more))
-
-    def _offers(self, end: End) -> bool:
-        ready = self._situation.ready(end.instance)
-        return any(admits(transition.activity, {end.port: True}) for transition in ready)
+        situation, present, certain, possible = self._situation, 0, [], []
+        for end in ends:
+            if situation.present(end.instance):
+                present += 1
+                if end in flow.ports:
+                    certain += [end] if flow.ports[end] else []
+                elif not barred(end.instance) and any(
+                    _offers(t.activity, end.port) for t in situation.ready(end.instance)
+                ):
+                    possible.append(end)
+        numbers = _further(counts, len(certain), len(possible), present, situation.holds(environment))
+        candidates = self._arrange(possible)
+        for more in self._arrange(numbers):
+            for chosen in combinations(candidates, more):
+                yield (*certain, *chosen)
 
     def _excluded(self, flow: Flow, instance: int) -> bool:
-        return any(
+        return bool(self._network.exclusions) and any(
             sum(instance in members or not members.isdisjoint(flow.moves) for members in group) > 1
             for group in self._network.exclusions
         )
@@ -140,6 +143,17 @@ def _agenda(first: Sequence[int], rest: Agenda) -> Agenda:
     for instance in reversed(first):
         rest = instance, rest
     return rest
+
+
+@cache
+def _offers(activity: Expr, port: int) -> bool:
+    return admits(activity, {port: True})
+
+
+@lru_cache(4096)
+def _further(counts: Counts, certain: int, possible: int, present: int, environment: bool) -> list[int]:
+    """How many of the `possible` ports may join those that are `certain`."""
+    return [more for more in range(possible + 1) if side_allows(counts, certain + more, present, environment)]
 
 
 def side_allows(counts: Counts, taking_part: int, present: int, environment: bool) -> bool:

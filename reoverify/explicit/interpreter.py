@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import chain
 from random import Random
 from typing import Any
@@ -156,7 +157,7 @@ class Interpreter(Situation):
             transition, ports = flow.moves.get(instance) or (None, frozenset[int]())
             nodes = self.network.instances[instance].nodes
             for send in transition.sends if transition and port in ports and not free_variables(transition) else ():
-                if send.target == port and all(nodes[p] in data for p in mentioned(send.value, "datum") if p in ports):
+                if send.target == port and all(nodes[p] in data for p in _ports_read(send.value) if p in ports):
                     with suppress(Fault, Undefined):
                         leaves = self.leaves(instance, ports, data)
                         assert transition
@@ -197,5 +198,11 @@ def random_value(type: Type, random: Random) -> Value:
     return nth_value(type, random.randrange(size(type)))
 
 
+@cache
+def _ports_read(expr: Expr) -> list[int]:
+    return mentioned(expr, "datum")
+
+
+@cache
 def _may_fault(expr: Expr) -> bool:
     return any(part.op in ("div", "mod", "index", "store", "fault") for part in subexpressions(expr))

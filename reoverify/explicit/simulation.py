@@ -1,11 +1,13 @@
 """Runs of one product, chosen by chance or by the user."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import wraps
 from itertools import chain, islice
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, ParamSpec, TypeVar
 
+from ..limits import supervised
 from ..model.evaluation import Fault
 from ..model.network import End, Network
 from ..model.traces import State, Step, Trace
@@ -18,6 +20,9 @@ _COINCIDENCE = 0.4
 _TRIALS = 300_000
 _FEW_TRIALS = 500
 _CAREFUL_STEPS = 10
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Choices(NamedTuple):
@@ -34,6 +39,11 @@ def random_run(network: Network, product: frozenset[str], steps: int, seed: int 
             break
         simulation.choose(step)
     return simulation.trace()
+
+
+def _on_deep_stack(search: Callable[P, T]) -> Callable[P, T]:
+    """A Simulation is handed to users, whose own thread is too shallow for a step with many movers."""
+    return wraps(search)(lambda *arguments, **named: supervised(lambda: search(*arguments, **named)))
 
 
 class Simulation:
@@ -54,6 +64,7 @@ class Simulation:
     def state(self) -> State:
         return self._steps[-1].target if self._steps else self._initial
 
+    @_on_deep_stack
     def choices(self, limit: int = 20) -> Choices:
         """Steps that differ in their visible flow or their target.
 
@@ -75,6 +86,7 @@ class Simulation:
             raise SearchTooLong
         return Choices(sorted(islice(found.values(), limit), key=lambda s: (len(s.data), sorted(s.data))), complete)
 
+    @_on_deep_stack
     def random_step(self) -> Step | None:
         """A step from here, not yet taken; None at a deadlock."""
         place = (self._network, self._product, self.state, self._random)
@@ -105,6 +117,7 @@ class Simulation:
         """Take back the last step, if there is one."""
         return self._steps.pop() if self._steps else None
 
+    @_on_deep_stack
     def trace(self) -> Trace:
         here = Interpreter(self._network, self._product, self.state, budget=_TRIALS)
         deadlock = False

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .automata import Automaton
-from .expressions import Expr
+from .expressions import Expr, constant
 from .network import Network
 from .types import ArrayType, StructType, UnionType, show
 
@@ -35,6 +35,12 @@ def listing(words: Iterable[str], most: int = 3) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def _signed(term: Expr) -> tuple[str, Expr]:
+    if term.op == "const" and term.value < 0:
+        return "-", constant(-term.value)
+    return ("-", term.args[0]) if term.op == "neg" else ("+", term)
+
+
 class _Speller(NamedTuple):
     within: Automaton | Network | None
     prefix: str = ""
@@ -58,8 +64,8 @@ class _Speller(NamedTuple):
             case "neg":
                 return f"-{operand(args[0], _ATOM)}", _SIGN
             case "add":
-                terms = (("-", term.args[0]) if term.op == "neg" else ("+", term) for term in args[1:])
-                return operand(args[0], _SUM) + "".join(f" {sign} {operand(t, _PRODUCT)}" for sign, t in terms), _SUM
+                terms = "".join(f" {sign} {operand(term, _PRODUCT)}" for sign, term in map(_signed, args[1:]))
+                return operand(args[0], _SUM) + terms, _SUM
             case "ite":
                 return f"{operand(args[0], _OR)} ? {operand(args[1], _OR)} : {operand(args[2], _CHOICE)}", _CHOICE
             case "at":

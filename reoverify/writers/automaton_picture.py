@@ -1,6 +1,6 @@
 """The reachable constraint automaton, with data and feature constraints on its edges."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -18,9 +18,9 @@ from .reachable import PRODUCTS, Reachable, by_guard, some_products, too_large
 
 Requirements = Callable[[State], list[str]]
 
-EDGES = 1_000
+EDGES = 500
 _LINES_ON_AN_ARROW = 8
-_CROWDED = 3
+_WIDE_FAN = 8
 
 
 class _Edge(NamedTuple):
@@ -51,8 +51,9 @@ def automaton_diagram(network: Network, requirements: Requirements | None = None
         raise too_large(f"it differs over more than {PRODUCTS} products", "pick a few with --product")
     legend = automaton.add_to(diagram, requirements=requirements)
     diagram.looks["label"] = f"{legend}\n{written_constraints(network.features)}"
-    if len(diagram.arrows) > _CROWDED * len(diagram.vertices):
-        diagram.looks["ranksep"] = "1.2"
+    # Labels are wide, so many edges out of one state fit better above each other than side by side.
+    if max(Counter(arrow.tail for arrow in diagram.arrows).values()) > _WIDE_FAN:
+        diagram.looks |= {"rankdir": "LR", "ranksep": "0.8", "nodesep": "0.15"}
     return diagram
 
 

@@ -22,10 +22,10 @@ def wrapped(text: str, width: int = 40) -> str:
     return fill(text, width, break_long_words=False, break_on_hyphens=False)
 
 
-def packed(items: Iterable[str], width: int, most_lines: int = 12) -> str:
+def packed(items: Iterable[str], width: int, most_lines: int = 12, longest: int = 60) -> str:
     """Items between commas, on lines that break only between two of them."""
     lines: list[str] = []
-    for item in map(clipped, items):
+    for item in (clipped(item, longest) for item in items):
         if lines and len(lines[-1]) + len(item) + 2 <= width:
             lines[-1] += f", {item}"
         elif len(lines) == most_lines:

@@ -1,4 +1,8 @@
-"""A circuit in Reo's notation. Node k is the vertex `n{k}`; instance k has the class `i{k}`."""
+"""A circuit in Reo's notation.
+
+For the trace explorer, node 7 has the id `n7` and the box of instance 7 the id `i7`. All that shows that instance has
+the class `i7`, and a line that carries data when its port 2 is active also `p7_2`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -106,14 +110,15 @@ class _Circuit:
         instance, home = self._network.instances[position], self._homes[position]
         automaton, name = instance.automaton, clipped(instance.name.rpartition(".")[2])
         guard = _guard(self._conditions[position], self._common[home])
-        marked = {"class": f"i{position}"} | ({"color": BLUE, "fontcolor": BLUE} if guard else {})
+        marked = {"color": BLUE, "fontcolor": BLUE} if guard else {}
         kind = automaton.kind if automaton.builtin and len(instance.nodes) == 2 else ""
         given = "" if "#" in name or kind == "WIRE" else name
         argument = clipped(", ".join(automaton.arguments))
         if kind in _CHANNELS:
             looks, sign = _CHANNELS[kind]
             first, second = (f"n{node}" for node in instance.nodes)
-            self.diagram.arrow(first, second, **looks | marked | _label(sign, given, guard))
+            classes = _classes(position, 0, 1) if _is_undirected(instance) else _classes(position, 1)
+            self.diagram.arrow(first, second, **looks | marked | classes | _label(sign, given, guard))
             return
         if is_buffer(automaton):
             held = self._contents.get(position, content(automaton, [v.initial for v in automaton.variables]))
@@ -127,9 +132,18 @@ class _Circuit:
             self._add_component(position, name, guard, marked)
             return
         # Graphviz clips lines wrongly at such a shape, so they run to its centre, under it.
-        middle = self.diagram.vertex(f"i{position}", home, **marked | looks)
-        self.diagram.arrow(f"n{instance.nodes[0]}", middle, arrowhead="none", headclip="false", weight="4", **marked)
-        self.diagram.arrow(middle, f"n{instance.nodes[1]}", tailclip="false", weight="4", **marked)
+        middle = self.diagram.vertex(f"i{position}", home, **marked | looks | _classes(position))
+        self.diagram.arrow(
+            f"n{instance.nodes[0]}",
+            middle,
+            arrowhead="none",
+            headclip="false",
+            weight="4",
+            **marked | _classes(position, 0),
+        )
+        self.diagram.arrow(
+            middle, f"n{instance.nodes[1]}", tailclip="false", weight="4", **marked | _classes(position, 1)
+        )
 
     def _add_component(self, position: int, name: str, guard: str, marked: Looks) -> None:
         instance = self._network.instances[position]
@@ -140,13 +154,18 @@ class _Circuit:
             title = name + title.removeprefix(instance.automaton.kind) if "#" in name else f"{name} : {title}"
         label = _label(title, clipped(self._contents.get(position, "")), guard)
         looks = {"shape": "box", "style": "rounded,filled", "fillcolor": PALE, "height": "0.4"}
-        box = self.diagram.vertex(f"i{position}", self._homes[position], **looks | label | marked)
+        box = self.diagram.vertex(f"i{position}", self._homes[position], **looks | label | marked | _classes(position))
         sides = [port.writes for port in instance.automaton.ports]
         alone = {side: sides.count(side) == 1 for side in set(sides)}
-        for port, node in zip(instance.automaton.ports, instance.nodes):
+        for at, (port, node) in enumerate(zip(instance.automaton.ports, instance.nodes)):
             evident = alone[port.writes] or port.name == self._network.nodes[node].name.rpartition(".")[2].split("[")[0]
             named = {} if evident else {"label": clipped(port.name), "fontsize": "9", "fontcolor": GREY}
-            self.diagram.arrow(*((box, f"n{node}") if port.writes else (f"n{node}", box)), **marked | named)
+            ends = (box, f"n{node}") if port.writes else (f"n{node}", box)
+            self.diagram.arrow(*ends, **marked | named | _classes(position, at))
+
+
+def _classes(instance: int, *ports: int) -> Looks:
+    return {"class": " ".join([f"i{instance}", *(f"p{instance}_{port}" for port in ports)])}
 
 
 def _is(instance: Instance, kind: str) -> bool:

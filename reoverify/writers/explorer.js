@@ -16,13 +16,15 @@ function append(parent, tag, text, className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
 }
 
-// The picture has a vertex n7 for node 7, and gives everything of instance 7 the class i7.
+// circuit_picture.py explains the ids and classes.
 const ofNode = (node) => [byId(`n${node}`)];
-const ofInstance = (instance) => svg.getElementsByClassName(`i${instance}`);
+const ofInstance = (instance) => (byId(`i${instance}`) ? [byId(`i${instance}`)] : svg.querySelectorAll(`.i${instance}`));
+const ofMove = ([instance, ports]) =>
+  svg.querySelectorAll([`#i${instance}`, ...ports.map((port) => `.p${instance}_${port}`)].join());
 
-function mark(className, numbers, find) {
+function mark(className, items, find) {
   for (const element of svg.querySelectorAll(`.${className}`)) element.classList.remove(className);
-  const found = numbers.flatMap((number) => [...find(number)]);
+  const found = items.flatMap((item) => [...find(item)]);
   for (const element of found) element.classList.add(className);
 }
 
@@ -48,7 +50,7 @@ function showState() {
     text.textContent = held;
     text.classList.add("content");
   }
-  mark("full", buffers.filter((instance) => contents[instance]), (instance) => [byId(`i${instance}`)]);
+  mark("full", buffers.filter((instance) => contents[instance]), ofInstance);
   const changed = new Map(position ? frames[position].variables : []);
   byId("variables").replaceChildren();
   for (const [name, value] of new Map(frames.flatMap((frame) => frame.variables))) {
@@ -59,9 +61,18 @@ function showState() {
 }
 
 function showWaits(shown) {
-  mark("waiting", shown.map((wait) => wait.instance), (n) => (byId(`i${n}`) ? [byId(`i${n}`)] : ofInstance(n)));
+  mark("waiting", shown.map((wait) => wait.instance), ofInstance);
   mark("refusing", shown.flatMap((wait) => wait.refusers), ofInstance);
   mark("stuck", shown.map((wait) => wait.node).filter((node) => node !== null), ofNode);
+}
+
+// Not scrollIntoView, which would also scroll a notebook that holds this page.
+function reveal(element, scroller) {
+  if (!element) return;
+  const [inner, outer] = [element.getBoundingClientRect(), scroller.getBoundingClientRect()];
+  const visible = (low, high) => inner[low] >= outer[low] && inner[high] <= outer[high];
+  if (!visible("top", "bottom")) scroller.scrollTop += inner.top - outer.top - outer.height / 2;
+  if (!visible("left", "right")) scroller.scrollLeft += inner.left - outer.left - outer.width / 2;
 }
 
 const last = () => path.frames.length - 1;
@@ -74,15 +85,14 @@ function go(target) {
   const frame = path.frames[position];
   showState();
   showData(frame.data);
-  mark("moving", frame.movers, ofInstance);
+  mark("moving", Object.entries(frame.movers), ofMove);
+  mark("absent", frame.absent, (instance) => svg.querySelectorAll(`.i${instance}`));
   showWaits(currentWaits());
   byId("blocked").hidden = !currentWaits().length;
   byId("steps").querySelector(".current")?.classList.remove("current");
   const line = byId("steps").children[position];
   line.classList.add("current");
-  // Not scrollIntoView, which would also scroll a notebook that holds this page.
-  const list = line.closest("section");
-  list.scrollTop += line.getBoundingClientRect().top - list.getBoundingClientRect().top - list.clientHeight / 2;
+  reveal(line, line.closest("section"));
   const remark = path.deadlock && position === last() ? ", then deadlock" : inLoop(position) ? ", in the loop" : "";
   byId("status").textContent = `step ${path.offset + position} of ${path.offset + last()}${remark}`;
   byId("first").disabled = byId("back").disabled = position === 0;
@@ -90,6 +100,7 @@ function go(target) {
   byId("last").disabled = position === last();
   if (timer && atEnd()) play();
   fit();
+  reveal(svg.querySelector(".firing, .moving"), byId("circuit"));
 }
 
 function next() {

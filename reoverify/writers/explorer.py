@@ -4,9 +4,12 @@ import json
 from collections.abc import Iterator
 from html import escape
 from importlib.resources import files
+from itertools import filterfalse
 from string import Template
 from typing import Any
 
+from ..explicit.situation import Situation
+from ..model.expressions import TRUE
 from ..model.network import Network
 from ..model.traces import Evidence, State, Trace, valuation
 from ..model.types import show
@@ -28,7 +31,7 @@ def explorer_page(network: Network, evidence: Evidence, title: str, hidden: bool
         "waits": [wait._asdict() for wait in evidence.waits],
         "buffers": [at for at, instance in enumerate(network.instances) if is_buffer(instance.automaton)],
     }
-    about = [f"{evidence.kind} of {network.name} {product_caption(network, evidence.trace)}".strip(), *evidence.notes]
+    about = [f"{network.name} {product_caption(network, evidence.trace)}".strip(), *evidence.notes]
     return Template(_resource("html")).substitute(
         title=escape(printable(title)),
         about="<br>".join(escape(printable(line)) for line in about),
@@ -46,13 +49,17 @@ def _resource(extension: str) -> str:
 
 def _paths(network: Network, trace: Trace, name: str, hidden: bool, offset: int = 0) -> Iterator[dict[str, Any]]:
     """A path has a frame for each state, which holds what changed on the way there."""
-    frames = [{"caption": "start", "data": {}, "movers": []} | _changes(network, trace.initial, None)]
+    frames: list[dict[str, Any]] = [
+        {"caption": "start", "data": {}, "movers": {}} | _changes(network, trace.initial, None)
+    ]
     for before, step in zip(trace.states, trace.steps):
         data = {node: clipped(datum(value, network.nodes[node].type)) for node, value in step.data.items()}
+        movers = {instance: sorted(ports) for instance, ports in step.movers.items()}
         caption = ", ".join(step_caption(network, step, hidden))
-        frames.append(
-            {"caption": caption, "data": data, "movers": list(step.movers)} | _changes(network, step.target, before)
-        )
+        frames.append({"caption": caption, "data": data, "movers": movers} | _changes(network, step.target, before))
+    optional = [at for at, instance in enumerate(network.instances) if instance.presence is not TRUE]
+    for frame, state in zip(frames, trace.states):
+        frame["absent"] = list(filterfalse(Situation(network, trace.product, state).present, optional))
     loop = trace.loop if trace.loop != len(trace.steps) else None
     yield {"name": name, "offset": offset, "loop": loop, "deadlock": trace.deadlock, "frames": frames}
     for position, claim, branch in trace.branches:

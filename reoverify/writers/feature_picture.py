@@ -5,10 +5,10 @@ from ..model.feature_tree import Feature, Group
 from ..model.network import FeatureModel, Network
 from ..model.spelling import spell
 from ..readers.uvl_constraints import Constraints
-from .captions import clipped, packed, wrapped
+from .captions import clipped, packed
 from .dot import GREY, PALE_BLUE, Diagram
 
-_CONSTRAINTS_SHOWN = 20
+_CONSTRAINT_LINES = 20
 _LEAVES_ABREAST = 12
 _MARKS = {"mandatory": "dot", "optional": "odot"}
 
@@ -52,9 +52,7 @@ def _add_fork(diagram: Diagram, group: Group) -> str:
 
 
 def written_constraints(model: FeatureModel) -> str:
-    """The constraints that the tree does not show, one a line."""
+    """The constraints that the tree does not show."""
     drawn = set(map(spell, Constraints(model.tree, Source("", "")).of_tree())) if model.tree else set()
     rest = [text for text in map(spell, model.constraints) if text not in drawn]
-    more = [f"… and {len(rest) - _CONSTRAINTS_SHOWN} more constraints"] if len(rest) > _CONSTRAINTS_SHOWN else []
-    lines = [*(wrapped(clipped(text, 240), 100) for text in rest[:_CONSTRAINTS_SHOWN]), *more]
-    return "\n".join([" ", "feature constraints:", *lines]) if lines else ""
+    return f" \nfeature constraints:\n{packed(rest, 80, _CONSTRAINT_LINES, 160)}" if rest else ""

@@ -63,7 +63,7 @@ class Reachable:
                     raise too_large(f"it has more than {STEPS:,} steps, counting each datum")
                 yield step
         except SearchTooLong:
-            raise too_large("its steps are too many to list") from None
+            raise too_large("listing its steps takes too long") from None
         self._trials = here.budget
 
 

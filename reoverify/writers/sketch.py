@@ -125,7 +125,8 @@ def _arrow(arrow: Arrow, tail: _Place, head: _Place, earlier: int) -> Iterator[s
         tail, head = tail._replace(x=tail.x - 6), head._replace(x=head.x + 6)
     (x1, y1), (x2, y2) = _outline(tail, via), _outline(head, via)
     dashes = ' stroke-dasharray="5,3"' if looks.get("style") == "dashed" else ""
-    yield f'<path d="M{x1:.1f},{y1:.1f} Q{via[0]:.1f},{via[1]:.1f} {x2:.1f},{y2:.1f}" fill="none" stroke="{colour}"{dashes}/>'
+    curve = f"M{x1:.1f},{y1:.1f} Q{via[0]:.1f},{via[1]:.1f} {x2:.1f},{y2:.1f}"
+    yield f'<path d="{curve}" fill="none" stroke="{colour}"{dashes}/>'
     for shape, x, y in (looks.get("arrowtail", "none"), x1, y1), (looks.get("arrowhead", "normal"), x2, y2):
         if shape != "none":
             yield _arrowhead(shape, x, y, via, colour)

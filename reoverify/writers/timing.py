@@ -73,9 +73,15 @@ def _node_rows(network: Network, trace: Trace, first: int, hidden: bool) -> list
 def _variable_rows(network: Network, trace: Trace, first: int) -> list[_Row]:
     rows = []
     for position, history in enumerate(zip(*trace.states[first:])):
-        name, automaton = network.instances[position][:2]
+        automaton = network.instances[position].automaton
         if is_buffer(automaton):
-            rows.append(_Row(name, [content(automaton, values) or None for values in history], False))
+            rows.append(
+                _Row(
+                    network.title(position) or network.name,
+                    [content(automaton, values) or None for values in history],
+                    False,
+                )
+            )
             continue
         for index, (variable, values) in enumerate(zip(automaton.variables, zip(*history))):
             rows.append(_Row(network.variable_name(position, index), [show(v, variable.type) for v in values], False))
@@ -124,7 +130,7 @@ def _remarks(evidence: Evidence, steps_left_out: int, rows_left_out: int) -> lis
         (len(evidence.trace.branches), "branches"),
     ]
     missing = ", ".join(f"{what} ({count:,})" for count, what in left_out if count > 0)
-    reasons = [wait.reason for wait in evidence.waits[:_WAITS_SHOWN]]
+    reasons = [f"• {wait.reason}" for wait in evidence.waits[:_WAITS_SHOWN]]
     return [*reasons, *evidence.notes, missing and f"Not shown: {missing}. An .html file has them all."]
 
 

@@ -17,9 +17,9 @@ def trace_diagram(network: Network, evidence: Evidence, title: str, hidden: bool
         title, labelloc="t", ranksep="0.3", label="\n".join(wrapped(line, 80) for line in heading if line)
     )
     drawing = _Drawing(network, diagram, hidden)
-    last = drawing.path(evidence.trace, drawing.state(0, evidence.trace.initial, None))
+    last = drawing.path(evidence.trace, drawing.state(0, evidence.trace.initial, None, evidence.trace.loop == 0))
     if evidence.waits:
-        reasons = [wait.reason for wait in evidence.waits[:_WAITS_SHOWN]]
+        reasons = [f"• {wait.reason}" for wait in evidence.waits[:_WAITS_SHOWN]]
         more = [f"… and {len(evidence.waits) - _WAITS_SHOWN} more"] if len(evidence.waits) > _WAITS_SHOWN else []
         text = "\n".join(wrapped(line, 90) for line in chain(reasons, more))
         diagram.arrow(last, diagram.vertex("waits", shape="note", label=text, color=RED), style="dotted", dir="none")
@@ -30,7 +30,7 @@ class _Drawing:
     def __init__(self, network: Network, diagram: Diagram, hidden: bool) -> None:
         self._network, self._diagram, self._hidden = network, diagram, hidden
 
-    def state(self, position: int, state: State, before: State | None, looping: bool = False) -> str:
+    def state(self, position: int, state: State, before: State | None, looping: bool) -> str:
         values = (f"{name} = {show(value, type)}" for name, value, type in valuation(self._network, state, before))
         label = f"({position})\n{packed(values, 60)}".strip()
         looks = {"shape": "box", "style": "rounded,filled", "fillcolor": PALE_BLUE if looping else "white"}
@@ -44,10 +44,14 @@ class _Drawing:
             if trace.loop is not None and position == len(trace.steps) - 1 and looping:
                 ids.append(ids[trace.loop])
             else:
-                ids.append(self.state(offset + position + 1, step.target, states[position], looping))
+                ids.append(
+                    self.state(
+                        offset + position + 1, step.target, states[position], looping or position + 1 == trace.loop
+                    )
+                )
             label = packed(step_caption(self._network, step, self._hidden), 40)
             looks = {"color": BLUE, "fontcolor": BLUE, "penwidth": "1.6"} if looping else {}
-            diagram.arrow(ids[-2], ids[-1], label=f" {label}", **looks)
+            diagram.arrow(ids[-2], ids[-1], label=f"  {label}  ", **looks)
         if trace.deadlock:
             end = diagram.vertex(
                 f"s{len(diagram.vertices)}",

@@ -1,0 +1,72 @@
+import pytest
+from circuits import random_circuit, read_rsl
+
+from reoverify.explicit.graph import label, products
+from reoverify.explicit.interpreter import Interpreter
+from reoverify.explicit.replay import replay
+from reoverify.explicit.simulation import Simulation, random_run
+from reoverify.model.evaluation import Fault
+
+SINGLE = frozenset()
+
+
+def repeated(count, body, rest=""):
+    return read_rsl(f"CIRCUIT main {{ for (i = 0; i < {count}; i = i + 1) {{ {body} }} {rest} }}")
+
+
+def test_runs_replay_and_choices_are_all_the_steps():
+    for seed in range(60):
+        network = read_rsl(random_circuit(seed, features=seed % 2, context=seed % 3 == 0, topologies=seed % 5 == 0))
+        product = next(products(network))
+        trace = random_run(network, product, 8, seed)
+        replay(network, trace)
+        assert trace == random_run(network, product, 8, seed)
+        every = {(label(network, s), s.target) for s in Interpreter(network, product, trace.states[-1]).steps()}
+        assert trace.deadlock == (not every) and (trace.deadlock or len(trace.steps) == 8)
+        simulation = Simulation(network, product, seed)
+        for step in trace.steps:
+            simulation.choose(step)
+        steps, complete = simulation.choices(limit=10_000)
+        assert complete and sorted((label(network, step), step.target) for step in steps) == sorted(every)
+
+
+def test_undo():
+    simulation = Simulation(read_rsl("", system="FIFO1"), SINGLE)
+    start, second = simulation.state, simulation.choices().steps[1]
+    simulation.choose(second)
+    assert simulation.state == (("FULL", 1),) and simulation.trace().steps == (second,)
+    assert simulation.undo() == second and simulation.state == start and simulation.undo() is None
+
+
+def test_a_short_list_has_every_single_move():
+    network = read_rsl("CIRCUIT main { new FIFO1(a; b); new FIFO1(c; d); }", data_domain="int(0,1000000)")
+    steps, complete = Simulation(network, SINGLE).choices(limit=5)
+    assert not complete and len(steps) == 5 and {(0,), (1,)} == {tuple(step.movers) for step in steps}
+
+
+def test_independent_moves_sometimes_coincide():
+    sizes = {len(step.movers) for step in random_run(repeated(4, "new FIFO1(a[i]; b[i]);"), SINGLE, 100, 0).steps}
+    assert {1, 2, 3} <= sizes
+
+
+def test_free_values_are_random():
+    network = read_rsl("MODULE M { var: int(0, 1000000000) x := ?; -[ {} ]-> x := ?; }")
+    assert len({state for seed in (0, 1) for state in random_run(network, SINGLE, 5, seed).states}) == 12
+
+
+def test_a_fault_comes_with_the_run_to_it():
+    network = read_rsl("MODULE M { var: int(0,3) x := 0; -[ {} ]-> x := x + 1; }")
+    with pytest.raises(Fault) as caught:
+        random_run(network, SINGLE, 10, 0)
+    assert caught.value.trace.states == [((x,),) for x in range(4)]
+
+
+def test_a_thousand_components():
+    network = repeated(1000, "new FIFO1(a[i]; a[i + 1]);")
+    assert len(random_run(network, SINGLE, 100, 0).steps) == 100
+
+
+def test_a_deadlock_behind_many_choices_is_found_without_trying_them():
+    network = repeated(40, "new LOSSY_SYNC_ND(a; b[i]);", "new SYNC(a; x); new SYNC(x; y); new READER<2>(y;);")
+    trace = random_run(network, SINGLE, 10, 0)
+    assert len(trace.steps) == 2 and trace.deadlock
