@@ -141,7 +141,9 @@ class Evaluator:
         if formula is FAIR and self.fairness == Fairness():
             return self.universe
         zone, runs = self.states(formula.hold, bound), self.persistent_runs(formula, bound)
-        if zone and self.system.may_cycle(zone, self.step(formula.step)):
+        # An atom alone is a far smaller diagram than the reachable states in it, and often enough for the proof.
+        zones = [self.condition(formula.hold.condition), zone] if isinstance(formula.hold, Atom) else [zone]
+        if zone and all(self.system.may_cycle(one, self.step(formula.step)) for one in zones):
             return runs.fair_states(zone)
         return runs.backward(zone & runs.ends, zone)
 

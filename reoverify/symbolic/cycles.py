@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from .diagrams import Bdd, Space
 from .events import Event
 
+_WIDE = 500
+
 
 def may_cycle(space: Space, events: Sequence[Event], zone: Bdd, state: set[int]) -> bool:
     """False only if no infinite run of steps made of `events` stays in `zone`."""
@@ -47,5 +49,7 @@ def _projections(space: Space, parts: Sequence[list[int]], zone: Bdd, state: set
     if len(parts) == 1:
         yield zone
     elif parts:
-        yield from _projections(space, parts[: len(parts) // 2], zone, needed)
-        yield from _projections(space, parts[len(parts) // 2 :], zone, needed)
+        # Hiding the top of a wide diagram unites all that hangs from it, which is cheap only when little does.
+        cut = len(parts) - 1 if zone.size() > _WIDE * len(parts) else len(parts) // 2
+        yield from _projections(space, parts[:cut], zone, needed)
+        yield from _projections(space, parts[cut:], zone, needed)

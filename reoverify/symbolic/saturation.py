@@ -10,7 +10,7 @@ from .events import Event
 
 _AND = BooleanOperator.AND
 _BOTTOM = 1 << 32
-_CALLS_PER_LOOK = 8
+_FIRINGS_PER_LOOK = 16
 
 
 class Saturation:
@@ -28,7 +28,7 @@ class Saturation:
                 groups.setdefault(top, []).append(tuple([one.raw for one in steps]))
         self._tops = sorted(groups)
         self._groups = [groups[top] for top in self._tops]
-        self._known: list[dict[tuple[BCDDFunction, BCDDFunction], BCDDFunction]] = [{} for _ in groups]
+        self._known: list[dict[object, BCDDFunction]] = [{} for _ in groups]
 
     def close(self, start: Bdd, within: Bdd) -> Bdd:
         """The states that events lead to from `start`, or backwards to it, without leaving `within`.
@@ -37,32 +37,41 @@ class Saturation:
         """
         tops, groups, known, depth = self._tops, self._groups, self._known, len(self._tops)
         bit, false, tidy = self._space.raw_bit, self._space.false.raw, self._space.tidy
-        calls = 0
+        firings = 0
 
-        def saturate(states: BCDDFunction, limit: BCDDFunction, group: int) -> BCDDFunction:
-            nonlocal calls
-            if group == depth or states == false or states == limit:
-                return states
-            if (found := known[group].get((states, limit))) is not None:
+        def saturate(states: BCDDFunction, limit: BCDDFunction | None, group: int) -> BCDDFunction:
+            """Closed under the events of `group` and all below it. No `limit` is the same as true, and quicker."""
+            nonlocal firings
+            key = states if limit is None else (states, limit)
+            if (found := known[group].get(key)) is not None:
                 return found
-            own, other = states.node_level() or _BOTTOM, limit.node_level() or _BOTTOM
-            if (level := own if own < other else other) < tops[group]:
+            level = own = states.node_level() or _BOTTOM
+            if limit is not None:
+                level = min(own, other := limit.node_level() or _BOTTOM)
+            if level == _BOTTOM or states == limit:
+                return states
+            if level < tops[group]:
                 high, low = (own == level and states.cofactors()) or (states, states)
-                high_limit, low_limit = (other == level and limit.cofactors()) or (limit, limit)
-                found = bit(level).ite(saturate(high, high_limit, group), saturate(low, low_limit, group))
-            else:
-                found, events = saturate(states, limit, group + 1), groups[group]
-                position = idle = 0
-                while idle < len(events):
-                    if not (calls := calls + 1) % _CALLS_PER_LOOK:
-                        tidy()
-                    first, current, second, following = events[position]
-                    image = found.apply_exists(_AND, first, current).apply_exists(_AND, second, following) & limit
-                    if (larger := found | image) == found:
-                        position, idle = (position + 1) % len(events), idle + 1
-                    else:
-                        found, idle = saturate(larger, limit, group + 1), 0
-            known[group][states, limit] = known[group][found, limit] = found
+                high_limit, low_limit = (limit is not None and other == level and limit.cofactors()) or (limit, limit)
+                found = known[group][key] = bit(level).ite(
+                    high if high == false else saturate(high, high_limit, group),
+                    low if low == false else saturate(low, low_limit, group),
+                )
+                return found
+            events, deeper = groups[group], group + 1 < depth
+            found = saturate(states, limit, group + 1) if deeper else states
+            position = idle = 0
+            while idle < len(events):
+                if not (firings := firings + 1) % _FIRINGS_PER_LOOK:
+                    tidy()
+                first, current, second, following = events[position]
+                image = found.apply_exists(_AND, first, current).apply_exists(_AND, second, following)
+                if (larger := found | (image if limit is None else image & limit)) == found:
+                    position, idle = (position + 1) % len(events), idle + 1
+                else:
+                    found, idle = saturate(larger, limit, group + 1) if deeper else larger, 0
+            known[group][key] = known[group][found if limit is None else (found, limit)] = found
             return found
 
-        return Bdd(saturate(start.raw, within.raw, 0))
+        limit = None if within == self._space.true else within.raw
+        return Bdd(saturate(start.raw, limit, 0)) if start and depth else start

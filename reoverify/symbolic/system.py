@@ -8,7 +8,7 @@ from ..model.expressions import Expr
 from ..model.network import Network
 from .composition import Composer
 from .cycles import may_cycle
-from .diagrams import Bdd
+from .diagrams import Bdd, Space
 from .encoding import Encoding
 from .events import Event, find_events
 from .layout import STOPPED, Layout
@@ -16,6 +16,13 @@ from .reachability import Race
 from .regions import Region
 from .relations import Relation, StateBits
 from .saturation import Saturation
+
+_SECONDS_PER_EVENT = 4e-5
+"""About what `_drains` costs, and so how long to try without it."""
+
+
+def _any_guard(space: Space, events: list[Event]) -> Bdd:
+    return space.any(sorted((event.guard for event in events), key=lambda guard: guard.top() or 0))
 
 
 class System:
@@ -119,19 +126,34 @@ class System:
 
     @cached_property
     def _can_move(self) -> Bdd:
-        return self.space.any(sorted((event.guard for event in self.events), key=lambda guard: guard.top() or 0))
+        return _any_guard(self.space, self.events)
 
     def backward(self, goal: Bdd, within: Bdd, step: Bdd) -> Bdd:
         """The states that reach `goal` by such steps from states `within`."""
         if not goal or within <= goal:
             return goal
         if step == self.space.true:
-            saturation = Saturation(self.space, self.events, forward=False)
-            goal = Race(self.space, saturation, lambda: self.relation(step), goal, within | goal).finish()
+            everywhere = self.explored and self.reachable <= within | goal
+            goal = self._saturated_backwards(goal, within | goal, everywhere)
             # Events miss only a concurrent step whose parts, one after the other, would leave `within`.
-            if within <= goal or (self.explored and self.reachable <= within | goal):
+            if everywhere or within <= goal:
                 return goal
         return self.relation(step).closure(goal, within, forward=False)
+
+    def _saturated_backwards(self, goal: Bdd, within: Bdd, everywhere: bool) -> Bdd:
+        saturation = Saturation(self.space, self.events, forward=False)
+        with self.space.turn(_SECONDS_PER_EVENT * (len(self.events) + 500)):
+            return saturation.close(goal, within)
+        if everywhere and within == self.reachable and self._drains(within - goal):
+            return within
+        return Race(self.space, saturation, lambda: self.relation(self.space.true), goal, within).finish()
+
+    def _drains(self, zone: Bdd) -> bool:
+        """Once the environment stops writing, every run leaves `zone`, as it neither gets stuck nor cycles there."""
+        ends = self.network.ends
+        inner = [event for event in self.events if all(ends[node].writers for node in event.fired)]
+        proofs = (not may_cycle(self.space, inner, one, set(self.layout.state)) for one in (self.space.true, zone))
+        return zone <= _any_guard(self.space, inner) and any(proofs)
 
     def may_cycle(self, zone: Bdd, step: Bdd) -> bool:
         """False only if no infinite run of such steps stays in `zone`."""
