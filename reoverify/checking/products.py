@@ -1,9 +1,11 @@
 """Sets of products: counted, listed and described without ever walking through them."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
+from ..limits import supervised
+from ..model.expressions import Expr, conjoin, constant, disjoin, feature, negate
 from ..symbolic.diagrams import Bdd
 from ..symbolic.encoding import Encoding
 
@@ -41,6 +43,10 @@ class Products:
     def __invert__(self) -> "Products":
         return Products(self._encoding, ~self.members, self._family)
 
+    def among(self, others: "Products") -> "Products":
+        """Those that are in `others`, described as if there were no further products."""
+        return Products(self._encoding, self.members, others.members)
+
     def __repr__(self) -> str:
         return f"<Products: {self}>"
 
@@ -59,24 +65,35 @@ class Products:
         name = self._names[level]
         return name if name.partition("[")[0].isidentifier() else f'"{name}"'
 
-    def to_sympy(self) -> Any:
-        """The same expression in SymPy, with a symbol for each feature."""
-        from sympy import ITE, And, Not, Or, Symbol, false, true
-
+    @cached_property
+    def expression(self) -> Expr:
+        """What `str` spells. Where that is too long, an expression whose shared parts follow the diagram."""
         if self.normal_form is None:
-            known = {self._space.true: true, self._space.false: false}
 
-            def convert(function: Bdd) -> Any:
-                if function not in known:
-                    known[function] = ITE(Symbol(self._names[function.top() or 0]), *map(convert, function.branches()))
-                return known[function]
+            @cache
+            def convert(function: Bdd) -> Expr:
+                if (level := function.top()) is None:
+                    return constant(bool(function))
+                selected, (on, off) = feature(self._names[level]), map(convert, function.branches())
+                return disjoin([conjoin([on, selected]), conjoin([off, negate(selected)])])
 
             return convert(self.members)
         disjunctive, cubes = self.normal_form
-        inner, outer = (And, Or) if disjunctive else (Or, And)
-        return outer(
-            *(inner(*(Symbol(self._names[k]) if on else Not(Symbol(self._names[k])) for k, on in c)) for c in cubes)
-        )
+        inner, outer = (conjoin, disjoin) if disjunctive else (disjoin, conjoin)
+        literals = ([(feature(self._names[level]), on) for level, on in cube] for cube in cubes)
+        return outer(inner(one if on else negate(one) for one, on in cube) for cube in literals)
+
+    def to_sympy(self) -> Any:
+        """The same expression in SymPy, with a symbol for each feature."""
+        from sympy import And, Not, Or, Symbol, sympify
+
+        @cache
+        def convert(expr: Expr) -> Any:
+            if not expr.args:
+                return Symbol(expr.value) if expr.op == "feature" else sympify(expr.value)
+            return {"and": And, "or": Or, "not": Not}[expr.op](*map(convert, expr.args))
+
+        return supervised(lambda: convert(self.expression))
 
     @cached_property
     def normal_form(self) -> tuple[bool, Cubes] | None:

@@ -1,0 +1,81 @@
+"""A model as a featured transition system: named states, and edges with spelled labels and feature expressions."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..model.expressions import TRUE, Expr, conjuncts, subexpressions
+from ..model.network import FeatureModel, Network
+from ..model.types import Value, show, size
+from ..readers.labels import NO_DATUM, Label
+from ..readers.transition_systems import Edge
+from .checker import Checker
+from .enumeration import edges
+from .products import Products
+
+_PROPOSITIONAL = frozenset({"const", "feature", "not", "and", "or", "xor"})
+
+
+class Fts(NamedTuple):
+    """The arguments of `transition_system`, which makes a Network of them."""
+
+    name: str
+    initial: str
+    edges: list[Edge]
+    features: FeatureModel
+
+
+def unfolded(checker: Checker) -> Fts:
+    """The reachable part of any model. An edge's expression is right in the products that reach its source."""
+    network, system = checker.network, checker.system
+    if system.count_states(system.initial & checker.family) > 1:
+        message = f"{network.name} has several initial states, and a transition system has one"
+        raise InputError("export", message, None, "give each variable a first value, or export .smv or .rsl")
+    graph = edges(checker)
+    types = [variable.type for instance in network.instances for variable in instance.automaton.variables]
+    names = [
+        show(sum(state, ())[0], types[0]) if len(types) == 1 else str(number)
+        for number, state in enumerate(graph.states)
+    ]
+    label = cache(lambda flow: spelled_label(network, flow))
+    guard = cache(lambda having, reaching: edge_guard(having.among(reaching)))
+    found = [
+        Edge(names[source], label(flow), names[target], guard(having, graph.reaching[source]))
+        for source, flow, target, having in graph.edges
+    ]
+    return Fts(network.name, names[0], found, propositional_features(checker))
+
+
+def as_drawn(network: Network) -> list[Edge] | None:
+    """The edges of a model that was read as a transition system, one for each transition; None for other models."""
+    if [(one.name, one.automaton.kind, len(one.automaton.variables)) for one in network.instances] != [("", "FTS", 1)]:
+        return None
+    found = []
+    for one in network.instances[0].automaton.transitions:
+        values = [*one.guard.args[1:], *(assignment.value for assignment in (*one.updates, *one.sends))]
+        shape = one.activity.op, one.guard.op, len(one.updates), one.constraint
+        if shape != ("only", "eq", 1, TRUE) or any(value.op != "const" for value in values):
+            return None
+        flow = dict.fromkeys(sorted(one.activity.value), 0) | {send.target: send.value.value for send in one.sends}
+        source, target = (str(value.value) for value in values[:2])
+        found.append(Edge(source, spelled_label(network, flow.items()), target, one.feature, one.where))
+    return found
+
+
+def spelled_label(network: Network, flow: Iterable[tuple[int, Value]]) -> Label:
+    nodes = ((network.nodes[node], value) for node, value in flow)
+    return tuple((node.name, show(value, node.type) if size(node.type) > 1 else NO_DATUM) for node, value in nodes)
+
+
+def edge_guard(products: Products) -> Expr | None:
+    return products.expression if ~products else None
+
+
+def propositional_features(checker: Checker) -> FeatureModel:
+    """The feature model, with constraints such as `sum(cost) <= 30` restated in Boolean operators."""
+    encoding, features = checker.system.encoding, checker.network.features
+    constraints = [part for constraint in features.constraints for part in conjuncts(constraint)]
+    plain = [one for one in constraints if all(part.op in _PROPOSITIONAL for part in subexpressions(one))]
+    rest = Products(encoding, checker.family, encoding.space.all(map(encoding.condition, plain)))
+    return features._replace(constraints=(*plain, *conjuncts(edge_guard(rest) or TRUE)))
