@@ -1,12 +1,16 @@
 """Models that between them use everything an export has to express."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 from circuits import read_rsl
 
 from reoverify.errors import Source
 from reoverify.explicit.graph import explore
+from reoverify.model.evaluation import Fault
 from reoverify.model.types import size
 from reoverify.readers import read_file, read_text
 from reoverify.readers.options import ReadOptions
@@ -64,6 +68,7 @@ SAMPLES = {
     "stateless.rsl": """
         TYPE Data = int(5,5);
         CIRCUIT main { new SYNC(in; out); new GENERIC_ASYNC<9, 0>(a, b, c, d, e, f, g, h, i;); }""",
+    "unread.rsl": "MODULE M { in: A; var: Data last := 0; -[ {A} ]-> last := #A; }",
     "cells.treo": """
         cells(a?, b!) { #RBA $m = 0; {a} $m' != a  {b} b = $m, $m' != null  {a, b} $m != $m', a = b }""",
     "labels.aut": 'des (0, 4, 3)\n(0, "A(1)|B(7)", 1)\n(1, "tau", 2)\n(2, "A(0)", 0)\n(1, "ping", 1)\n',
@@ -84,6 +89,42 @@ def sample(name):
 
 def chain(length):
     return read_rsl(f"CIRCUIT main {{ for (i = 0; i < {length}; i++) {{ new FIFO1(link[i]; link[i + 1]); }} }}")
+
+
+GRAMMAR = {
+    "N": "x; -2; 3; 1; #A.n; #B.n; #A.p.k; u.n; v[I]; (N + N); (N - N); (N * N); (N / N); (N % N); (-N); (C ? N : N)",
+    "I": "0; 1; (N % 2); (C ? 0 : 1)",
+    "E": "e; #A.p.e; u.p.e; (C ? up : E)",
+    "D": "u; #A; #B; Data{n: N % 3 - 1}; Data{p: Pair{e: E, k: I}}; (C ? D : D)",
+    "V": "v; [I, I]; (C ? v : V)",
+    "C": "A; B; {A}; N == N; N < N; N >= N; N != N; E == E; E != down; D == D; D != D; v == V; (D).tag == n; "
+    "!(C); (C & C); (C | C); (C ^ C); (C -> C)",
+    "U": "x := N % 4 - 2; e := E; u := D; v := V; v[I] := I; v[I] := ?; u.p.k := I; u.p.e := ?; u.n := N % 2; e := ?",
+}
+
+
+def random_module(seed):
+    """A module of random expressions over every type, in which no fault is reachable."""
+    random = Random(seed)
+
+    def expand(symbol, depth):
+        choices = GRAMMAR[symbol].split("; ")
+        simple = [choice for choice in choices if not re.search(slots, choice)]
+        text = random.choice(choices if depth > 0 or not simple else simple)
+        return re.sub(slots, lambda found: expand(found[0], depth - 1), text)
+
+    slots = rf"\b[{''.join(GRAMMAR)}]\b"
+    while True:
+        moves = [f"-[ {expand('C', 2)} & ({expand('C', 3)}) ]-> {expand('U', 2)};" for _ in range(3)]
+        network = read_rsl(f"""
+            TYPE Way = enum{{up, down}};  TYPE Pair = struct {{ Way e; int(0,1) k; }};
+            TYPE Data = tagged union {{ int(-1,1) n; Pair p; }};
+            MODULE M {{ in: A; out: B; var: int(-2,1) x; var: Way e; var: Data u; var: int(0,1)[2] v;
+              {" ".join(moves)} }}
+        """)
+        with suppress(Fault):
+            if len(explore(network).steps) > 1:
+                return network
 
 
 class Lts(NamedTuple):

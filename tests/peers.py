@@ -1,4 +1,4 @@
-"""Runs NuSMV and the mCRL2 tools on exports, and compares what they find with the interpreter."""
+"""Runs NuSMV and the mCRL2 tools on exports, and compares what they find with the interpreter and the checker."""
 
 import re
 import subprocess
@@ -6,9 +6,11 @@ from collections import Counter
 
 from export_samples import Lts, bisimilar, lts
 
+from reoverify import Model
 from reoverify.explicit.graph import products
 from reoverify.explicit.situation import Situation
 from reoverify.model.expressions import Expr
+from reoverify.model.products import specialise
 from reoverify.model.types import show, size
 from reoverify.writers.mcrl2 import write_mcrl2
 from reoverify.writers.smv import write_smv
@@ -25,15 +27,13 @@ def run(folder, *command):
 def nusmv(folder, text):
     """The number of reachable states, whether none is a deadlock, and the verdict of each specification."""
     (folder / "m.smv").write_text(text)
-    commands = (
-        "set on_failure_script_quits\ngo\nprint_reachable_states\ncheck_fsm\ncheck_ctlspec\necho finished\nquit\n"
-    )
-    (folder / "commands").write_text(commands)
+    commands = ["go", "print_reachable_states", "check_fsm", "check_ctlspec", "show_property", "echo finished", "quit"]
+    (folder / "commands").write_text("\n".join(["set on_failure_script_quits", *commands, ""]))
     output = run(folder, "NuSMV", "-dcx", "-dynamic", "-source", "commands", "m.smv")
     assert "finished" in output
     states = int(float(re.search(r"reachable states: (\S+)", output)[1]))
     free = "No deadlock state exists" in output or "deadlock-free" in output.replace("not deadlock-free", "")
-    return states, free, [verdict == "true" for verdict in re.findall(r"is (true|false)$", output, re.M)]
+    return states, free, [verdict == "True" for verdict in re.findall(r"\[CTL +(\w+)", output, re.M)]
 
 
 def remembering(text, network):
@@ -63,6 +63,10 @@ def deadlock_free(graph):
     return graph.states == {source for source, _, _ in graph.edges}
 
 
+def holds(model, **formula):
+    return model.check(**formula).verdict == "holds"
+
+
 def check_smv(folder, network):
     """Returns the numbers of states and transitions, summed over the products."""
     text, graphs = write_smv(network), {product: lts(network, product) for product in products(network)}
@@ -71,6 +75,13 @@ def check_smv(folder, network):
         totals.update(initial=len(graph.initial), states=len(graph.states), edges=len(graph.edges))
     assert nusmv(folder, text)[:2] == (totals["states"], all(map(deadlock_free, graphs.values())))
     assert nusmv(folder, remembering(text, network))[0] == totals["initial"] + totals["edges"]
+    # On a model without deadlocks, NuSMV's paths are ours.
+    buffers = [i.name for i in network.instances if i.name.isidentifier() and "full" in i.automaton.propositions]
+    if buffers and all(map(deadlock_free, graphs.values())):
+        shapes = ["AG AF {}full", "EG !{}full", "AG ({0}full -> EX {0}empty)", "A[{0}empty U {0}full]"]
+        specifications = "".join(f"CTLSPEC {shape.format(buffers[0] + '_')}\n" for shape in shapes)
+        ours = [holds(Model(network), ctl=shape.format(buffers[0] + ".")) for shape in shapes]
+        assert nusmv(folder, text + specifications)[2] == ours
     # Without its last line the model may also stand still, so that NuSMV's CTL sees the paths into deadlocks.
     text, expected = text.removesuffix("TRANS step;\n"), []
     for position, (name, automaton, _, _) in enumerate(network.instances):
@@ -119,7 +130,8 @@ def check_mcrl2(folder, network, traversal="depth", product=frozenset()):
     renamed = graph._replace(edges={(source, ours(label), target) for source, label, target in graph.edges})
     assert bisimilar(renamed, Lts({first}, set(range(count)), edges))
 
-    assert pbessolve(folder, "[true*]<true>true") == deadlock_free(graph)
+    model = Model(specialise(network, product))
+    assert pbessolve(folder, "[true*]<true>true") == deadlock_free(graph) == holds(model)
     for name, type in list(types.items())[:1]:
         action = spelt.get(name, name)
         if size(type) > 1:
@@ -127,4 +139,7 @@ def check_mcrl2(folder, network, traversal="depth", product=frozenset()):
             action = f"exists value_: {sort}. {action}(value_)"
         alone = [source for source, label, _ in graph.edges if [node for node, _ in label] == [name]]
         assert pbessolve(folder, f"[true*]<true*.({action})>true") == (can_reach(graph, alone) == graph.states)
+        if name.isidentifier() and name not in spelt:
+            always_again = "nu Y. mu Z. ([{0}]Y && [!({0})]Z)"
+            assert pbessolve(folder, always_again.format(action)) == holds(model, mu=always_again.format(name))
     return count, len(edges)

@@ -4,7 +4,7 @@ from shutil import which
 
 import pytest
 from circuits import random_circuit, read_rsl
-from export_samples import SAMPLES, SMALL_EXAMPLES, chain, sample
+from export_samples import SAMPLES, SMALL_EXAMPLES, chain, random_module, sample
 from peers import check_mcrl2, check_smv
 
 from reoverify.errors import InputError, LimitError
@@ -46,6 +46,14 @@ def test_samples_in_mcrl2(name, tmp_path):
 def test_random_circuits_in_mcrl2(seed, tmp_path):
     network = read_rsl(with_one_start(random_circuit(seed, features=seed % 3 == 1)))
     check_mcrl2(tmp_path, network, ["depth", "breadth"][seed % 2], list(products(network))[-1])
+
+
+@pytest.mark.parametrize(
+    "check", [pytest.param(check_smv, marks=needs_nusmv), pytest.param(check_mcrl2, marks=needs_mcrl2)]
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_random_modules(seed, check, tmp_path):
+    check(tmp_path, random_module(seed))
 
 
 def test_traversal_orders_the_joins():

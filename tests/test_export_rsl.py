@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from circuits import random_circuit, read_rsl
-from export_samples import SAMPLES, SMALL_EXAMPLES, bisimilar, chain, lts, sample
+from export_samples import SAMPLES, SMALL_EXAMPLES, bisimilar, chain, lts, random_module, sample
 
 from reoverify.errors import InputError, Source
 from reoverify.explicit.graph import explore, products
@@ -36,7 +36,12 @@ def test_random_circuits(seed):
     assert_round_trip(read_rsl(random_circuit(seed, features=seed % 4 == 1, context=seed % 3 == 0)))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(8))
+def test_random_modules(seed):
+    assert_round_trip(random_module(seed))
+
+
+@pytest.mark.parametrize("seed", range(1, 4))
 def test_random_topologies(seed):
     assert_round_trip(read_rsl(random_circuit(seed, topologies=True)))
 

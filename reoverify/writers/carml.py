@@ -15,13 +15,12 @@ from ..model.expressions import (
     conjuncts,
     constant,
     equal,
-    feature,
     mentioned,
     rewrite,
 )
 from ..model.network import Node
 from ..model.spelling import spell
-from ..model.types import ArrayType, EnumType, IntType, StructType, Type, UnionType, fits
+from ..model.types import BOOL, ArrayType, EnumType, IntType, StructType, Type, UnionType, fits
 from .identifiers import Identifiers, renamings, unicode_word
 from .one_type import common_type, retyped
 from .terms import part, simplify
@@ -66,9 +65,9 @@ def declared(names: Sequence[str], taken: Identifiers) -> tuple[list[str], list[
     return spelt, declarations
 
 
-def _verbatim(text: str) -> Expr:
+def _verbatim(text: str, type: Type = BOOL) -> Expr:
     """An operand that `spell` copies."""
-    return feature(text)
+    return Expr("feature", type, value=text)
 
 
 class File:
@@ -202,7 +201,7 @@ class File:
         def record(expr: Expr, members: Iterable[int]) -> Expr:
             assert isinstance(expr.type, StructType | UnionType)
             given = ", ".join(f"{expr.type.names[at]}: {self.text(part(expr, at), within)}" for at in members)
-            return _verbatim(f"{self._type(expr.type)}{{{given}}}")
+            return _verbatim(f"{self._type(expr.type)}{{{given}}}", expr.type)
 
         return spell(rewrite(expr, written), within)
 

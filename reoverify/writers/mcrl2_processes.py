@@ -8,7 +8,7 @@ from ..errors import LimitError
 from ..explicit.situation import free_variables
 from ..limits import checkpoint
 from ..model.automata import Automaton, Transition
-from ..model.expressions import FALSE, TRUE, Expr, constant, equal, rewrite
+from ..model.expressions import FALSE, TRUE, Expr, constant, equal, mentioned, rewrite
 from ..model.types import Type, default, size
 from .identifiers import Identifiers
 from .mcrl2_data import Sorts
@@ -63,7 +63,11 @@ class Component:
             self._term(constant(default(type) if initial is None else initial, type))
             for _, type, initial in automaton.variables
         )
+        self._unread = set(range(len(self._variables)))
         summands = [self._summand(one, *case) for one in automaton.transitions for case in self._cases(one)]
+        if self._unread and summands:
+            # mcrl22lps would drop a parameter that is only overwritten, and so merge states.
+            summands.append(summand((), "false", (), self._call(map(self._term, self._variables))))
         text.process(self._call(map(self._declared, self._variables)), summands)
 
     def _call(self, arguments: Iterable[str]) -> str:
@@ -96,6 +100,7 @@ class Component:
             condition = every([in_range(new, new.type), condition, equation])
             chosen.append(new)
             updates[index] = new
+        self._unread -= {index for expr in (condition, *updates.values()) for index in mentioned(expr, "var")}
         return summand(
             map(self._declared, chosen),
             self._term(condition),
