@@ -6,11 +6,14 @@ from ..readers.labels import Label, parse_label
 _INTERNAL = ("tau", "i", "-")
 
 
-def write_label(label: Label, separator: str) -> str:
+def label_text(label: Label, separator: str) -> str:
     """An action that is named like the internal one gets empty parentheses."""
     parts = (f"{action}({datum})" if datum or action in _INTERNAL else action for action, datum in label)
-    text = separator.join(parts) or "tau"
-    if parse_label(text, separator) != label:
+    return separator.join(parts) or "tau"
+
+
+def write_label(label: Label, separator: str) -> str:
+    if parse_label(text := label_text(label, separator), separator) != label:
         raise unwritable(text)
     return text
 

@@ -1,0 +1,140 @@
+"""Static analysis: dead and false optional transitions, hidden deadlocks, and dead and starving nodes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+from typing import NamedTuple
+
+from ..errors import LimitError
+from ..model.automata import Transition
+from ..model.expressions import mentioned
+from ..model.network import Network
+from ..model.types import Value
+from ..readers.transition_systems import Edge
+from ..symbolic.diagrams import Bdd
+from ..symbolic.occasions import Takings, offered
+from .checker import Checker
+from .drawn import as_drawn
+from .products import Products
+from .starvation import idle_nodes
+
+_MOST_LISTED_STATES = 10_000
+
+
+class Place(NamedTuple):
+    """A transition as it is written, found by the first instance that has it."""
+
+    instance: int
+    transition: int
+
+
+class HiddenDeadlock(NamedTuple):
+    instance: int
+    values: tuple[Value, ...]
+    products: Products
+    """Those that reach the state and have no transition out of it."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    network: Network = field(repr=False)
+    drawn: list[Edge] | None = field(repr=False)
+    """For a transition system, the edge of each transition."""
+    dead: list[Place]
+    false_optional: list[Place]
+    hidden_deadlocks: list[HiddenDeadlock]
+    dead_nodes: list[str]
+    starving_nodes: list[str]
+
+    @property
+    def live(self) -> bool:
+        return not self.hidden_deadlocks
+
+    @property
+    def clean(self) -> bool:
+        return not (self.dead or self.false_optional or self.hidden_deadlocks or self.dead_nodes or self.starving_nodes)
+
+
+def analyse(checker: Checker) -> Findings:
+    network, reached, drawn = checker.network, checker.reachable & checker.family, as_drawn(checker.network)
+    members = [
+        _Member(checker, reached, position, alone=drawn is not None)
+        for position, instance in enumerate(network.instances)
+        if not instance.automaton.builtin
+    ]
+    dead, false_optional = [], []
+    for copies in _as_written(members):
+        place = Place(copies[0][0].position, copies[0][1])
+        if not any(member.takes(index) for member, index in copies):
+            dead.append(place)
+        elif any(member.is_optional(index) for member, index in copies) and not any(
+            member.may_lack(index) for member, index in copies
+        ):
+            false_optional.append(place)
+    stuck = [found for member in members if checker.is_family for found in member.hidden_deadlocks()]
+    idle = idle_nodes(checker.system, reached) if drawn is None else ([], [])
+    never, starving = ([network.nodes[node].name for node in nodes] for nodes in idle)
+    return Findings(network, drawn, dead, false_optional, stuck, never, starving)
+
+
+class _Member:
+    """One instance. If it is `alone`, nothing but its guards can keep it from a transition."""
+
+    def __init__(self, checker: Checker, reached: Bdd, position: int, alone: bool) -> None:
+        self._checker, self._system, self._all_reached = checker, checker.system, reached
+        self.position, self._alone, self._instance = position, alone, checker.network.instances[position]
+        self.automaton = self._instance.automaton
+        self._offered = cache(partial(offered, self._system.encoding, position))
+        self._own = self._system.layout.instances[position].state
+
+    @cached_property
+    def _present(self) -> Bdd:
+        return self._all_reached & self._system.encoding.condition(self._instance.presence)
+
+    @cached_property
+    def _takings(self) -> Takings:
+        return Takings(self._system, self.position)
+
+    def takes(self, index: int) -> bool:
+        self._system.space.tidy()
+        transition = self.automaton.transitions[index]
+        ready = self._present & self._offered(transition)
+        return bool(ready) and (self._alone or self._takings.is_taken(transition, ready))
+
+    def is_optional(self, index: int) -> bool:
+        transition = self.automaton.transitions[index]
+        return bool(transition.feature or mentioned(transition.guard, "feature"))
+
+    def may_lack(self, index: int) -> bool:
+        """Whether some product reaches the source of the transition and does not have it."""
+        transition = self.automaton.transitions[index]
+        return bool(self._present & (self._sources(transition) - self._offered(transition)))
+
+    def _sources(self, transition: Transition) -> Bdd:
+        return self._offered(transition._replace(feature=None)).exists(self._system.features)
+
+    def hidden_deadlocks(self) -> Iterator[HiddenDeadlock]:
+        system, space, transitions = self._system, self._system.space, self.automaton.transitions
+        if not any(map(self.is_optional, range(len(transitions)))):
+            return
+        bare = space.any(map(self._sources, transitions)) - space.any(map(self._offered, transitions))
+        stuck = self._present.and_exists(bare, system.bits.current.exists(space.cube(self._own)))
+        if system.space.count(states := stuck.exists(system.features), len(self._own)) > _MOST_LISTED_STATES:
+            message = f"{self.automaton.title} has more than {_MOST_LISTED_STATES:,} hidden deadlocks, too many to list"
+            raise LimitError("listing", message, None, "use smaller parameters or a smaller data domain")
+        for bits in space.members(states, self._own):
+            values = system.encoding.state_of(defaultdict(bool, bits))[self.position]
+            yield HiddenDeadlock(self.position, values, self._checker.products(space.given(stuck, bits)))
+
+
+def _as_written(members: list[_Member]) -> list[list[tuple[_Member, int]]]:
+    """For each transition in the text, its copies in all instances of the module, whatever their parameters."""
+    copies: dict[Hashable, list[tuple[_Member, int]]] = defaultdict(list)
+    for member in members:
+        seen = Counter[Hashable]()
+        for index, transition in enumerate(member.automaton.transitions):
+            place = member.automaton.kind, transition.where
+            seen[place] += 1
+            copies[place, seen[place]].append((member, index))
+    return list(copies.values())

@@ -1,0 +1,69 @@
+"""Where one node can fire and one transition be taken, worked out region by region and never on the whole relation."""
+
+from collections.abc import Callable
+from functools import cache
+
+from ..model.automata import Transition
+from ..model.expressions import TRUE
+from .behaviours import Behaviour
+from .diagrams import Bdd
+from .encoding import Encoding
+from .regions import Region
+from .system import System
+
+
+def offered(encoding: Encoding, instance: int, transition: Transition) -> Bdd:
+    """The states and products in which the guard and feature expression of a transition hold, whatever the ports do."""
+    truth = encoding.scope(instance).truth
+    both = truth(transition.feature or TRUE).then(truth(transition.guard))
+    return both.holds - both.fault
+
+
+def firing(system: System) -> dict[int, Bdd]:
+    """For each node, the states with a step in which it fires."""
+    space, nodes = system.space, system.layout.nodes
+    found = dict.fromkeys(range(len(system.network.nodes)), space.false)
+
+    def split(steps: Bdd, fires: list[tuple[int, int]]) -> None:
+        """Halving hides each label log n times, not n times."""
+        space.tidy()
+        if len(fires) == 1:
+            found[fires[0][1]] = space.given(steps, {fires[0][0]: True})
+            return
+        halves = fires[: len(fires) // 2], fires[len(fires) // 2 :]
+        for kept, hidden in (halves, halves[::-1]):
+            split(steps.exists(space.cube(level for level, _ in hidden)), kept)
+
+    for region in system.composer.regions:
+        if fires := sorted((nodes[node].fires, node) for node in region.nodes):
+            steps = system.composer.steps(region, {level for level, _ in fires})
+            split(steps.exists(_following(system, region)), fires)
+    return found
+
+
+class Takings(Behaviour):
+    """The transitions of one instance, each on its own."""
+
+    def __init__(self, system: System, instance: int) -> None:
+        super().__init__(system.encoding, instance, [])
+        self._system, self._labels = system, system.composer.behaviours.labels(instance)
+        self._regions = [region for region in system.composer.regions if instance in region.instances]
+        self._moves_in: Callable[[int], Bdd] = cache(self._moves)
+
+    def is_taken(self, transition: Transition, states: Bdd) -> bool:
+        """Whether a step from one of `states` takes it."""
+        own = self._transition(transition).holds
+        hidden = self._space.cube([*self._labels, *(level + 1 for level in self._bits.state)])
+        return any(states & self._moves_in(k).and_exists(own, hidden) for k in range(len(self._regions)))
+
+    def _moves(self, position: int) -> Bdd:
+        """The steps of a region in which the instance moves, with only its own labels and next state."""
+        region, space = self._regions[position], self._space
+        silent = {level: False for level, node in zip(self._bits.ports, self._nodes) if node not in region.nodes}
+        others = _following(self._system, region).exists(space.cube(level + 1 for level in self._bits.state))
+        steps = self._system.composer.steps(region, set(self._labels))
+        return steps.and_exists(space.point(silent | {self._bits.moves: True}), others)
+
+
+def _following(system: System, region: Region) -> Bdd:
+    return system.space.cube(level + 1 for one in region.instances for level in system.layout.instances[one].state)

@@ -1,0 +1,71 @@
+"""What `lint` found, as JSON values and as text."""
+
+from typing import Any
+
+from ..checking.lint import Findings, HiddenDeadlock, Place
+from ..model.expressions import TRUE
+from ..model.spelling import spell
+from ..model.types import show
+from .labels import label_text
+
+_MOST_SHOWN = 50
+_HEADINGS = {
+    "dead": "Dead transitions, which no product can take",
+    "false_optional": "False optional transitions, which every product that reaches their source has",
+    "hidden_deadlocks": "Hidden deadlocks, where some products have no way out",
+    "dead_nodes": "Dead nodes, which never fire",
+    "starving_nodes": "Starving nodes, which can stop firing for good while the rest runs on",
+}
+
+
+def as_json(found: Findings) -> dict[str, Any]:
+    return {
+        "dead": [_transition(found, place) for place in found.dead],
+        "false_optional": [_transition(found, place) for place in found.false_optional],
+        "hidden_deadlocks": [_deadlock(found, stuck) for stuck in found.hidden_deadlocks],
+        "dead_nodes": found.dead_nodes,
+        "starving_nodes": found.starving_nodes,
+        "live": found.live,
+    }
+
+
+def as_text(found: Findings) -> str:
+    report = as_json(found)
+    lines = [f"{found.network.name}: {'nothing found' if found.clean else 'live' if found.live else 'not live'}"]
+    lines += [f"note: {note}" for note in found.network.notes]
+    for key, heading in _HEADINGS.items():
+        if entries := report[key]:
+            lines += [f"{heading} ({len(entries):,}):", *(f"  {_line(entry)}" for entry in entries[:_MOST_SHOWN])]
+            lines += [f"  {len(entries) - _MOST_SHOWN:,} more; --json lists them all."] * (len(entries) > _MOST_SHOWN)
+    return "\n".join(lines)
+
+
+def _transition(found: Findings, place: Place) -> dict[str, Any]:
+    automaton = found.network.instances[place.instance].automaton
+    transition = automaton.transitions[place.transition]
+    if found.drawn is None:
+        entry: dict[str, Any] = {"module": automaton.kind, "action": spell(transition.activity, automaton)}
+    else:
+        edge = found.drawn[place.transition]
+        entry = {"source": edge.source, "action": label_text(edge.label, "&"), "target": edge.target}
+    entry["feature"] = spell(transition.feature or TRUE)
+    where = transition.where
+    return entry | ({"file": where.source.name, "line": where.line, "column": where.column} if where else {})
+
+
+def _deadlock(found: Findings, stuck: HiddenDeadlock) -> dict[str, Any]:
+    instance = found.network.instances[stuck.instance]
+    parts = [f"{one.name} = {show(value, one.type)}" for one, value in zip(instance.automaton.variables, stuck.values)]
+    entry = {"state": str(stuck.values[0]) if found.drawn else ", ".join(parts), "products": str(stuck.products)}
+    return entry if found.drawn else {"instance": found.network.title(stuck.instance) or found.network.name} | entry
+
+
+def _line(entry: str | dict[str, Any]) -> str:
+    if isinstance(entry, str):
+        return entry
+    if "state" in entry:
+        subject = ": ".join(filter(None, [entry.get("instance"), entry["state"]]))
+        return f"{subject}, where {entry['products']}"
+    where = "{file}:{line}:{column}: ".format_map(entry) if "file" in entry else ""
+    what = "{source} -> {target}  {action}" if "source" in entry else "{module}  {action}"
+    return where + what.format_map(entry) + ("" if entry["feature"] == "true" else f"  [{entry['feature']}]")
