@@ -6,6 +6,7 @@ import pytest
 from circuits import random_circuit, read_rsl
 
 from reoverify.explicit.graph import explore, products
+from reoverify.symbolic.reflection import Reflection
 from reoverify.symbolic.saturation import Saturation
 from reoverify.symbolic.system import System
 
@@ -53,6 +54,7 @@ def test_saturation_matches_breadth_first_search_in_any_order(kind, seed):
     goal = reachable & space.point({level: random.random() < 0.5 for level in system.layout.state[::2]})
     backward = Saturation(space, system.events, forward=False).close(goal, reachable)
     assert backward == steps.closure(goal, reachable, forward=False)
+    assert Reflection(system.encoding, system.events).search(goal, reachable)() == backward
 
 
 def test_the_quick_proof_of_no_cycle_is_sound_and_often_succeeds():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from heapq import heappop, heappush
 from time import monotonic
 from typing import TypeVar
 
@@ -185,6 +186,27 @@ class Space:
             return lambda function: function
         substitution = BCDDFunction.make_substitution((old, self.raw_bit(new)) for old, new in levels.items())
         return lambda function: Bdd(function.raw.substitute(substitution))
+
+    def reordered(self, function: Bdd, levels: Mapping[int, int]) -> Bdd:
+        """The function on other levels that run the opposite way: each path's last bit comes out on top."""
+        root, bit, false = function.raw, self.raw_bit, self.false.raw
+        paths_to, waiting = {root: self.true.raw}, {root.node_level(): [root]}
+        order = [level for level in waiting if level is not None]
+        while order:
+            level = heappop(order)
+            for count, node in enumerate(waiting.pop(level)):
+                if not count % 64:
+                    self.tidy()
+                paths = paths_to.pop(node)
+                chosen = bit(levels[level])
+                for child, longer in zip(node.cofactors() or (), (chosen & paths, chosen.imp_strict(paths))):
+                    if child not in paths_to and (below := child.node_level()) is not None:
+                        if below not in waiting:
+                            heappush(order, below)
+                        waiting.setdefault(below, []).append(child)
+                    if child != false:
+                        paths_to[child] = paths_to.get(child, false) | longer
+        return Bdd(paths_to.get(self.true.raw, false))
 
     def count(self, function: Bdd, bits: int) -> int:
         """The number of members of a set that depends on no more than `bits` bits."""

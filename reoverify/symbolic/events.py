@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from .composition import Composer, Factor, join
-from .diagrams import Bdd, Template
+from .diagrams import Bdd, Space, Template
 from .shapes import Shape, Shapes
 
 
@@ -22,22 +22,30 @@ class Event(NamedTuple):
     """For a whole region, in which not all instances need move: the state bits of each."""
 
 
+def make_event(
+    space: Space, relation: Bdd, state: list[int], fired: frozenset[int], members: Sequence[list[int]] = ()
+) -> Event:
+    current, following = space.cube(state), space.cube([level + 1 for level in state])
+    return Event(
+        relation, state, current, following, space.unchanged(state), relation.exists(following), fired, members
+    )
+
+
+def any_guard(space: Space, events: Sequence[Event]) -> Bdd:
+    return space.any(sorted((event.guard for event in events), key=lambda guard: guard.top() or 0))
+
+
 def find_events(composer: Composer) -> list[Event]:
     network, layout, space = composer.encoding.network, composer.encoding.layout, composer.encoding.space
     shapes, templates, events = Shapes(network, composer.behaviours), dict[Hashable, Template](), []
-
-    def add(relation: Bdd, state: list[int], fired: frozenset[int], members: Sequence[list[int]] = ()) -> None:
-        if relation:
-            current, following = space.cube(state), space.cube([level + 1 for level in state])
-            guard = relation.exists(following)
-            events.append(Event(relation, state, current, following, space.unchanged(state), guard, fired, members))
 
     for region in composer.regions:
         space.tidy()
         found = shapes.of(region)
         if found is None:
             members = sorted(filter(None, (layout.instances[instance].state for instance in region.instances)))
-            add(composer.steps(region), [level for own in members for level in own], frozenset(), members)
+            state = [level for own in members for level in own]
+            events.append(make_event(space, composer.steps(region), state, frozenset(), members))
         for shape in found or ():
             state = [level for instance in shape for level in layout.instances[instance].state]
             levels = state + [level + 1 for level in state]
@@ -48,8 +56,8 @@ def find_events(composer: Composer) -> list[Event]:
             key = (*[composer.behaviours.of[instance] for instance in shape], *shape.values(), *wiring)
             if key not in templates:
                 templates[key] = Template(space, _relation(composer, shape), levels)
-            add(templates[key].at(levels), state, frozenset(nodes))
-    return events
+            events.append(make_event(space, templates[key].at(levels), state, frozenset(nodes)))
+    return [event for event in events if event.relation]
 
 
 def _relation(composer: Composer, shape: Shape) -> Bdd:

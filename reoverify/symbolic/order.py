@@ -22,8 +22,10 @@ def line_up(network: Network) -> list[int | str]:
     # Saturation works from the bottom up, so that is where sources and hubs belong.
     line = graph.arranged()[::-1]
     rank = {vertex: position for position, vertex in enumerate(line)}
-    # A feature stands before everything that it guards.
-    first = {feature: min(rank[vertex] for vertex in (feature, *users)) for feature, users in graph.users.items()}
+    # A feature stands before all that it guards, and right before it unless constraints hold it far away.
+    guards = {vertex: users for vertex, users in graph.users.items() if vertex >= len(network.instances)}
+    first = {feature: min(rank[user] for user in users or [feature]) for feature, users in guards.items()}
+    first |= {feature: rank[feature] for feature, at in first.items() if rank[feature] < at - _HUB_DEGREE}
     line.sort(key=lambda vertex: (first[vertex], 0) if vertex in first else (rank[vertex], 1))
     return [items[vertex] for vertex in line]
 

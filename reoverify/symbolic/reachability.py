@@ -1,41 +1,69 @@
-"""Closure under steps. Saturation and breadth-first search race, because neither always wins."""
+"""The ways to close a set of states under steps, forwards and backwards, and their races."""
 
-from collections.abc import Callable
-from time import monotonic
+from collections.abc import Callable, Sequence
 
-from .diagrams import Bdd, Space
+from .cycles import may_cycle
+from .diagrams import Bdd
+from .encoding import Encoding
+from .events import Event, any_guard
+from .race import Contestant, Race
+from .reflection import Reflection
 from .relations import Relation
 from .saturation import Saturation
 
-_FIRST_TURN = 0.6
-_FAVOURITE_SHARE = 8
+_FIRST_ROUND_FORWARDS = 0.6
+_SHORTEST_ROUND = 0.02
+_SECONDS_PER_EVENT = 5e-5
+_SECONDS_PER_NODE = 1e-5
+_BREADTH_FIRST_SHARE = 1 / 8
 
 
-class Race:
-    """Both get turns that double in length. Saturation usually wins, so its turns are the longer ones."""
+class BreadthFirst:
+    """Needs few iterations on concurrent steps, but its sets on the way can be far larger than the result."""
 
-    def __init__(self, space: Space, saturation: Saturation, steps: Callable[[], Relation], start: Bdd, within: Bdd):
-        self._space, self._saturation, self._steps, self._start, self._within = space, saturation, steps, start, within
-        self._seconds, self._overdrawn = _FIRST_TURN, 0.0
+    def __init__(self, steps: Callable[[], Relation], start: Bdd, within: Bdd, forward: bool) -> None:
+        self._steps, self._within, self._forward = steps, within, forward
         self.reached = start
-        """Part of the closure, and all of it once `advance` says so."""
 
-    def advance(self) -> bool:
-        """Gives each a turn, and says whether one finished."""
-        with self._space.turn(self._seconds):
-            self.reached = self._saturation.close(self._start, self._within)
-            return True
-        # A single image cannot be interrupted, so a turn that overruns is paid back from the next ones.
-        due = monotonic() + self._seconds / _FAVOURITE_SHARE - self._overdrawn
-        self._seconds *= 2
-        with self._space.turn(due - monotonic()):
-            for reached in self._steps().waves(self.reached, self._within, self._saturation.forward):
-                self.reached = reached
-            return True
-        self._overdrawn = monotonic() - due
-        return False
-
-    def finish(self) -> Bdd:
-        while not self.advance():
-            pass
+    def __call__(self) -> Bdd:
+        for reached in self._steps().waves(self.reached, self._within, self._forward):
+            self.reached = reached
         return self.reached
+
+
+class Reachability:
+    def __init__(self, encoding: Encoding, events: Sequence[Event], steps: Callable[[], Relation]) -> None:
+        self._encoding, self._space, self._events, self._steps = encoding, encoding.space, events, steps
+        self._reflection = Reflection(encoding, events)
+
+    def forwards(self, start: Bdd) -> tuple[Race, BreadthFirst]:
+        """The search in the race tells what has been reached so far."""
+        space, saturation = self._space, Saturation(self._space, self._events, forward=True)
+        search = BreadthFirst(self._steps, start, space.true, forward=True)
+        contestants = [
+            Contestant(1, lambda: saturation.close(start, space.true)),
+            Contestant(_BREADTH_FIRST_SHARE, search),
+        ]
+        return Race(space, contestants, _FIRST_ROUND_FORWARDS), search
+
+    def backwards(self, goal: Bdd, within: Bdd, closed: bool) -> Bdd:
+        """At least what events reach `goal` from, inside `within`. That is `closed` if no step leaves it."""
+        space, ends = self._space, self._encoding.network.ends
+        inner = [event for event in self._events if all(ends[node].writers for node in event.fired)]
+        if closed and len(inner) < len(self._events) and self._drains(inner, within - goal, space.true):
+            return within
+        saturation = Saturation(space, self._events, forward=False)
+        contestants = [
+            Contestant(1, lambda: saturation.close(goal, within)),
+            Contestant(1, self._reflection.search(goal, within)),
+            Contestant(1, lambda: within if closed and self._drains(inner, within - goal, within - goal) else None),
+            Contestant(_BREADTH_FIRST_SHARE, BreadthFirst(self._steps, goal, within, forward=False)),
+        ]
+        # Setting up another way costs about this much, so the first one gets as long.
+        seconds = _SECONDS_PER_EVENT * len(self._events) + _SECONDS_PER_NODE * within.size() + _SHORTEST_ROUND
+        return Race(space, contestants, seconds).finish()
+
+    def _drains(self, inner: Sequence[Event], zone: Bdd, superset: Bdd) -> bool:
+        """Once the environment stops writing, every run leaves `zone`, as it neither gets stuck nor cycles there."""
+        space, state = self._space, set(self._encoding.layout.state)
+        return zone <= any_guard(space, inner) and not may_cycle(space, inner, superset, state)

@@ -1,6 +1,6 @@
 """Saturation: close the lower part of a diagram under its events before firing any event further up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from oxidd.bcdd import BCDDFunction
 from oxidd.util import BooleanOperator
@@ -13,6 +13,27 @@ _BOTTOM = 1 << 32
 _FIRINGS_PER_LOOK = 16
 
 
+def _layers(space: Space, event: Event) -> Iterator[tuple[int, tuple[Bdd, Bdd, Bdd, Bdd]]]:
+    """An event by its top level and then, for a region, ever lower parts: the steps that ignore all that is above.
+
+    The parts share their lower nodes, so a region with quadratically many minimal steps still saturates bottom-up.
+    """
+    relation, current, following, unchanged = event.relation, event.current, event.following, event.unchanged
+    starts = {min(own) for own in event.members}
+    for position, level in enumerate(sorted(event.state) if event.members else [min(event.state, default=0)]):
+        if not position or level in starts:
+            if relation <= unchanged:
+                return
+            yield min(relation.top() or _BOTTOM, level), (relation, current, following, unchanged)
+        if event.members:
+            stays = space.unchanged([level])
+            relation = relation.and_exists(stays, space.bit(level + 1))
+            while (top := relation.top()) is not None and top <= level:
+                relation = relation.forall(space.bit(top))
+            current, following = current.branches()[0], following.branches()[0]
+            unchanged = unchanged.exists(space.cube([level, level + 1]))
+
+
 class Saturation:
     """Works on OxiDD's own functions, because this is the innermost loop of the whole checker."""
 
@@ -20,12 +41,10 @@ class Saturation:
         self._space, self.forward = space, forward
         groups: dict[int, list[tuple[BCDDFunction, ...]]] = {}
         for event in events:
-            if not event.relation <= event.unchanged:
-                top = min(event.relation.top() or _BOTTOM, *event.state)
+            for top, (relation, current, following, unchanged) in _layers(space, event):
                 # Renaming is a product with the identity, since OxiDD's substitution pays for all levels.
-                ends = (event.relation, event.current, event.unchanged, event.following)
-                steps = ends if forward else (event.unchanged, event.current, event.relation, event.following)
-                groups.setdefault(top, []).append(tuple([one.raw for one in steps]))
+                first, second = (relation, unchanged) if forward else (unchanged, relation)
+                groups.setdefault(top, []).append((first.raw, current.raw, second.raw, following.raw))
         self._tops = sorted(groups)
         self._groups = [groups[top] for top in self._tops]
         self._known: list[dict[object, BCDDFunction]] = [{} for _ in groups]

@@ -8,21 +8,14 @@ from ..model.expressions import Expr
 from ..model.network import Network
 from .composition import Composer
 from .cycles import may_cycle
-from .diagrams import Bdd, Space
+from .diagrams import Bdd
 from .encoding import Encoding
-from .events import Event, find_events
+from .events import Event, any_guard, find_events
 from .layout import STOPPED, Layout
-from .reachability import Race
+from .race import Race
+from .reachability import BreadthFirst, Reachability
 from .regions import Region
 from .relations import Relation, StateBits
-from .saturation import Saturation
-
-_SECONDS_PER_EVENT = 4e-5
-"""About what `_drains` costs, and so how long to try without it."""
-
-
-def _any_guard(space: Space, events: list[Event]) -> Bdd:
-    return space.any(sorted((event.guard for event in events), key=lambda guard: guard.top() or 0))
 
 
 class System:
@@ -35,7 +28,7 @@ class System:
         self.space = self.encoding.space
         self.composer = Composer(self.encoding)
         self.initial = self.encoding.initial & self.encoding.feature_model
-        self.explored = False
+        self._reached: Bdd | None = None
         self._labelled: dict[frozenset[int], tuple[Bdd, Bdd]] = {}
         self._pairs: dict[Bdd, Bdd] = {}
 
@@ -48,25 +41,34 @@ class System:
         return find_events(self.composer)
 
     @cached_property
-    def _exploration(self) -> Race:
-        saturation = Saturation(self.space, self.events, forward=True)
-        return Race(self.space, saturation, lambda: self.relation(self.space.true), self.initial, self.space.true)
+    def _reachability(self) -> Reachability:
+        return Reachability(self.encoding, self.events, lambda: self.relation(self.space.true))
+
+    @cached_property
+    def _exploration(self) -> tuple[Race, BreadthFirst]:
+        return self._reachability.forwards(self.initial)
 
     def explore(self) -> Iterator[Bdd]:
         """Ever larger parts of the reachable states, for as long as finding them all takes."""
         while not self.explored:
             checkpoint("exploring")
-            self.explored = self._exploration.advance()
-            if not self.explored:
-                yield self._exploration.reached
+            race, search = self._exploration
+            self._reached = race.round()
+            if self.explored:
+                del self._exploration
+            else:
+                yield search.reached
 
-    @cached_property
+    @property
+    def explored(self) -> bool:
+        return self._reached is not None
+
+    @property
     def reachable(self) -> Bdd:
         for _ in self.explore():
             pass
-        reached = self._exploration.reached
-        del self._exploration
-        return reached
+        assert self._reached is not None
+        return self._reached
 
     def step(self, atom: Expr) -> Bdd:
         """An atom, on real steps."""
@@ -126,7 +128,7 @@ class System:
 
     @cached_property
     def _can_move(self) -> Bdd:
-        return _any_guard(self.space, self.events)
+        return any_guard(self.space, self.events)
 
     def backward(self, goal: Bdd, within: Bdd, step: Bdd) -> Bdd:
         """The states that reach `goal` by such steps from states `within`."""
@@ -134,26 +136,11 @@ class System:
             return goal
         if step == self.space.true:
             everywhere = self.explored and self.reachable <= within | goal
-            goal = self._saturated_backwards(goal, within | goal, everywhere)
+            goal = self._reachability.backwards(goal, within | goal, everywhere and within | goal == self.reachable)
             # Events miss only a concurrent step whose parts, one after the other, would leave `within`.
             if everywhere or within <= goal:
                 return goal
         return self.relation(step).closure(goal, within, forward=False)
-
-    def _saturated_backwards(self, goal: Bdd, within: Bdd, everywhere: bool) -> Bdd:
-        saturation = Saturation(self.space, self.events, forward=False)
-        with self.space.turn(_SECONDS_PER_EVENT * (len(self.events) + 500)):
-            return saturation.close(goal, within)
-        if everywhere and within == self.reachable and self._drains(within - goal):
-            return within
-        return Race(self.space, saturation, lambda: self.relation(self.space.true), goal, within).finish()
-
-    def _drains(self, zone: Bdd) -> bool:
-        """Once the environment stops writing, every run leaves `zone`, as it neither gets stuck nor cycles there."""
-        ends = self.network.ends
-        inner = [event for event in self.events if all(ends[node].writers for node in event.fired)]
-        proofs = (not may_cycle(self.space, inner, one, set(self.layout.state)) for one in (self.space.true, zone))
-        return zone <= _any_guard(self.space, inner) and any(proofs)
 
     def may_cycle(self, zone: Bdd, step: Bdd) -> bool:
         """False only if no infinite run of such steps stays in `zone`."""

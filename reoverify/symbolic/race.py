@@ -1,0 +1,39 @@
+"""No algorithm always wins, and the user never picks: they take turns until one finishes."""
+
+from collections.abc import Callable, Sequence
+from time import monotonic
+from typing import NamedTuple
+
+from .diagrams import Bdd, Space
+
+
+class Contestant(NamedTuple):
+    share: float
+    run: Callable[[], Bdd | None]
+    """Called once per turn, so it should keep what it has done. None gives up."""
+
+
+class Race:
+    def __init__(self, space: Space, contestants: Sequence[Contestant], seconds: float) -> None:
+        self._space, self._seconds = space, seconds
+        self._credit = dict.fromkeys(contestants, 0.0)
+
+    def round(self) -> Bdd | None:
+        """Gives each its share of a round, and the next round twice the time."""
+        for contestant, credit in list(self._credit.items()):
+            due = monotonic() + credit + contestant.share * self._seconds
+            del self._credit[contestant]
+            with self._space.turn(due - monotonic()):
+                self._space.tidy()
+                if (answer := contestant.run()) is not None:
+                    return answer
+                continue
+            # One diagram operation cannot be interrupted, so a turn that overruns is paid back from the next ones.
+            self._credit[contestant] = due - monotonic()
+        self._seconds *= 2
+        return None
+
+    def finish(self) -> Bdd:
+        while (answer := self.round()) is None:
+            pass
+        return answer

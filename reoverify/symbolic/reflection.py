@@ -1,0 +1,57 @@
+"""Backward saturation, upside down.
+
+Saturation is quick when it starts at the bottom of the diagram. The order puts sources there, which suits going
+forwards. Going backwards along a pipeline, its sinks belong there, and that saves a factor of its length.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+
+from .diagrams import Bdd
+from .encoding import Encoding
+from .events import Event, make_event
+from .layout import Layout
+from .saturation import Saturation
+
+
+class Reflection:
+    def __init__(self, encoding: Encoding, events: Sequence[Event]) -> None:
+        self._encoding, self._space, self._events = encoding, encoding.space, events
+        self._reflected: list[Event] = []
+
+    def search(self, goal: Bdd, within: Bdd) -> Callable[[], Bdd]:
+        """What `Saturation.close` gives backwards. It does nothing until called, and can be resumed."""
+        reflected = cache(lambda states: self._space.reordered(states, self._levels))
+        saturation = cache(lambda: Saturation(self._space, self._all_events(), forward=False))
+
+        def run() -> Bdd:
+            if (found := saturation().close(reflected(goal), reflected(within))) == reflected(within):
+                return within
+            return self._space.reordered(found, {new: old for old, new in self._levels.items()})
+
+        return run
+
+    @cached_property
+    def _levels(self) -> dict[int, int]:
+        """A second level for each bit of a state, in the opposite order of instances."""
+        usual, groups = self._encoding.layout, [list[int | str]()]
+        for item in usual.line:
+            groups[-1].append(item)
+            # Features stay in front of what they guard.
+            groups += [] if isinstance(item, str) else [[]]
+        other = Layout(self._encoding.network, [item for group in reversed(groups) for item in group])
+        old = {level: usual.features[name] for name, level in other.features.items()}
+        for position, bits in other.instances.items():
+            old |= {
+                new + k: level + k for level, new in zip(usual.instances[position].state, bits.state) for k in (0, 1)
+            }
+        return dict(zip(map(old.__getitem__, sorted(old)), self._space.extend(len(old))))
+
+    def _all_events(self) -> list[Event]:
+        space, levels = self._space, self._levels
+        for event in self._events[len(self._reflected) :]:
+            state, *members = ([levels[level] for level in own] for own in (event.state, *event.members))
+            self._reflected.append(
+                make_event(space, space.reordered(event.relation, levels), state, event.fired, members)
+            )
+        return self._reflected
