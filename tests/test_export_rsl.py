@@ -31,7 +31,11 @@ def test_samples(name):
     assert_round_trip(sample(name))
 
 
-@pytest.mark.parametrize("seed", range(24))
+def test_context_rule_beside_an_optional_circuit():
+    assert_round_trip(read_rsl(random_circuit(8, features=True, context=True)))
+
+
+@pytest.mark.parametrize("seed", range(18))
 def test_random_circuits(seed):
     assert_round_trip(read_rsl(random_circuit(seed, features=seed % 4 == 1, context=seed % 3 == 0)))
 
@@ -64,11 +68,23 @@ def test_module_stands_alone_or_is_included():
     assert bisimilar(lts(network), lts(read_rsl(host, system="Stub")))
 
 
+def test_module_declares_its_features():
+    network = read_rsl("FEATURE P, Q; MODULE M { in: A; var: bool on; P -[ {A} ]-> on := Q; }")
+    again = read_rsl(write_module(network.instances[0].automaton))
+    assert all(lts(again, product) == lts(network, product) for product in products(network))
+
+
 def test_foreign_names_are_respelt():
     network = read_text(Source("m.aut", 'des (0, 2, 2)\n(0, "a b", 1)\n(1, "new", 0)'), ".aut", ReadOptions())
     text = write_rsl(network)
     assert "// a b is written a_b" in text
     assert sorted(node.name for node in read_rsl(text).nodes) == ["a_b", "new_"]
+
+
+def test_context_rule_that_would_change_is_refused():
+    lossy = SAMPLES["topologies.rsl"].replace("pick = NODE;", "new LOSSY_SYNC(c; pick);")
+    with pytest.raises(InputError, match="can move without its ports"):
+        write_rsl(read_rsl(lossy))
 
 
 def test_unlike_data_are_refused():

@@ -41,7 +41,9 @@ def write_module(automaton: Automaton, declare_data: bool = True) -> str:
 
     Without `declare_data`, the file is for including in one that declares `Data` and the features.
     """
-    parts = (e for t in automaton.transitions for e in (t.feature or TRUE, t.guard, t.constraint))
+    parts = list(automaton.propositions.values())
+    for one in automaton.transitions:
+        parts += [one.feature or TRUE, one.guard, one.constraint, *(a.value for a in (*one.sends, *one.updates))]
     features = list(dict.fromkeys(name for expr in parts for name in mentioned(expr, "feature")))
     data = common_type(Node(port.name, port.type, True) for port in automaton.ports)
     file = File(data, features, f"{automaton.kind}_")

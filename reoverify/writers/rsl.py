@@ -42,15 +42,20 @@ def _sides(network: Network, node: int) -> Iterator[tuple[Expr, list[Expr]]]:
 def _fits(network: Network, node: int, closed: bool) -> bool:
     """Whether RSL gives a node its meaning, in a circuit that is `closed` by an interface or in one that is not."""
 
+    sides = list(_sides(network, node))
+    everyone = {repr(presence) for _, present in sides for presence in present}
+
     def side_fits(environment: Expr, present: list[Expr]) -> bool:
         if not present:
             return environment is TRUE
         if closed:
             return environment is FALSE or network.nodes[node].visible
-        return repr(environment) == repr(FALSE if TRUE in present else negate(disjoin(present)))
+        # Where no port of the node outlasts this side, the environment that would step in has nobody to talk to.
+        lasts = environment is FALSE and everyone <= set(map(repr, present))
+        return lasts or repr(environment) == repr(FALSE if TRUE in present else negate(disjoin(present)))
 
     plain = network.nodes[node].rules in (STANDARD, ROUTE)
-    return not any(network.ends[node]) or (plain and all(side_fits(*side) for side in _sides(network, node)))
+    return not any(network.ends[node]) or (plain and all(side_fits(*side) for side in sides))
 
 
 def _places(wishes: Sequence[str], names: Identifiers) -> list[str]:
