@@ -15,6 +15,7 @@ from reoverify.readers import read_text
 from reoverify.readers.options import ReadOptions
 from reoverify.writers import graphviz
 from reoverify.writers.constraints import data_constraint, feature_constraint
+from reoverify.writers.dot import quoted
 from reoverify.writers.notebook import network_html
 from reoverify.writers.pictures import diagram, draw
 from reoverify.writers.sketch import sketch
@@ -161,6 +162,12 @@ def test_a_team_shows_its_components_or_its_automaton():
     ]
 
 
+def test_a_modal_system_has_its_optional_edges_dashed():
+    found = diagram(read("P = a(may,1).b.P + c.P\nQ = b.Q\nnet S = P /b/ Q", ".vmc"), None)
+    assert lines(arrow for arrow in found.arrows if arrow.looks.get("style") == "dashed") == ["a(1)"]
+    assert lines(found.arrows) == ["a(1)", "b", "c"]
+
+
 def test_a_feature_diagram():
     found = diagram(read(UVL, ".uvl"), None)
     names = {vertex.id: vertex.looks["label"] for vertex in found.vertices}
@@ -202,6 +209,10 @@ def test_graphviz_draws_every_view_and_names_stay_text():
 def test_a_layout_that_takes_too_long_is_stopped():
     with pytest.raises(LimitError, match="within 0 s"):
         graphviz.laid_out(diagram(read_rsl(DISCRIMINATOR), None), "svg", seconds=0)
+
+
+def test_no_label_starts_with_an_empty_line():
+    assert quoted("\n\nx") == r'" \n \nx"'
 
 
 def test_the_sketch_holds_every_label():

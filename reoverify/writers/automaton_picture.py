@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..explicit.graph import label
+from ..model.modal import ModalNetwork
 from ..model.network import Network
 from ..model.teams import Team
 from ..model.traces import State, Step
 from ..model.types import show
-from .captions import INTERNAL, clipped, content, datum, is_buffer, packed, team_action, wrapped
+from .captions import INTERNAL, clipped, content, datum, is_buffer, packed, step_caption, wrapped
 from .constraints import Product, Row, data_constraint, feature_constraint
 from .dot import BLUE, PALE_RED, RED, Diagram, Looks, Path
 from .feature_picture import written_constraints
@@ -19,7 +20,7 @@ from .reachable import PRODUCTS, Reachable, by_guard, some_products, too_large
 Requirements = Callable[[State], list[str]]
 
 EDGES = 500
-_LINES_ON_AN_ARROW = 8
+_LINES_ON_AN_ARROW = 16
 _WIDE_FAN = 8
 
 
@@ -39,7 +40,8 @@ def automaton_diagram(network: Network, requirements: Requirements | None = None
     if not network.instances:
         raise InputError("usage", f"{network.name} has no behaviour, and so no automaton", None, "draw its --features")
     diagram, automaton = Diagram(network.name), AutomatonPicture(network)
-    products = some_products(network)
+    # A modal system is itself the valuation with every optional action, which need not be a product.
+    products = [frozenset(network.features.names)] if isinstance(network, ModalNetwork) else some_products(network)
     if products == []:
         raise InputError("no-product", "the feature model allows no product", network.features.where)
     if _is_transition_system(network) and (products is None or len(products) > 1):
@@ -50,7 +52,7 @@ def automaton_diagram(network: Network, requirements: Requirements | None = None
     else:
         raise too_large(f"it differs over more than {PRODUCTS} products", "pick a few with --product")
     legend = automaton.add_to(diagram, requirements=requirements)
-    diagram.looks["label"] = f"{legend}\n{written_constraints(network.features)}"
+    diagram.looks["label"] = f"{legend}\n{written_constraints(network.features)}".strip("\n")
     # Labels are wide, so many edges out of one state fit better above each other than side by side.
     if max(Counter(arrow.tail for arrow in diagram.arrows).values()) > _WIDE_FAN:
         diagram.looks |= {"rankdir": "LR", "ranksep": "0.8", "nodesep": "0.15"}
@@ -70,7 +72,8 @@ class AutomatonPicture:
     def explore(self, parts: Mapping[str, Network], product: Product = frozenset()) -> None:
         for state, guard, step in self._reachable.explore(parts, product):
             flow = label(self._network, step)
-            edge = _Edge(state, step.target, tuple(node for node, _ in flow), self._own_caption(step), guard)
+            optional = isinstance(self._network, ModalNetwork) and self._network.optional(step)
+            edge = _Edge(state, step.target, tuple(node for node, _ in flow), self._own_caption(step), guard, optional)
             self._edges[edge][tuple(value for _, value in flow)].add(product)
             if len(self._edges) > EDGES:
                 raise too_large(f"it has more than {EDGES:,} edges")
@@ -79,8 +82,8 @@ class AutomatonPicture:
         network = self._network
         if self._caption:
             return self._caption(step)
-        if isinstance(network, Team):
-            return team_action(network, step)
+        if isinstance(network, Team | ModalNetwork):
+            return step_caption(network, step)[0]
         if _is_transition_system(network):
             actions = ((network.nodes[node], value) for node, value in label(network, step))
             spelled = (
@@ -127,7 +130,8 @@ class AutomatonPicture:
         is_team = isinstance(self._network, Team)
         shown = [at for at, values in enumerate(zip(*states)) if is_team or len(set(values)) > 1]
         names = [instances[at].name for at in shown]
-        rows = [[content(instances[at].automaton, state[at]) for at in shown] for state in states]
+        varying = {at: [k for k, its in enumerate(zip(*(s[at] for s in states))) if len(set(its)) > 1] for at in shown}
+        rows = [[content(instances[at].automaton, state[at], varying[at]) for at in shown] for state in states]
         if is_team or (len(shown) > 1 and all(is_buffer(instances[at].automaton) for at in shown)):
             texts = [wrapped(" ".join(clipped(held.rpartition(" = ")[2]) or "○" for held in row), 30) for row in rows]
             return texts, f"each state lists {packed(names, 80)}"

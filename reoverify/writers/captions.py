@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from textwrap import fill
 
 from ..model.automata import Automaton
+from ..model.modal import ModalNetwork
 from ..model.network import Network
 from ..model.spelling import listing
 from ..model.teams import Team
@@ -45,21 +46,25 @@ def is_buffer(automaton: Automaton) -> bool:
     return automaton.builtin and automaton.kind.startswith("FIFO1") and names in (["state"], ["state", "buffer"])
 
 
-def content(automaton: Automaton, values: Sequence[Value]) -> str:
-    """What an instance holds: for a buffer its item, and nothing when it is empty. None is any value."""
+def content(automaton: Automaton, values: Sequence[Value], variables: Sequence[int] = ()) -> str:
+    """What an instance holds, in these `variables` or else in all. An empty buffer holds nothing; None is any value."""
     shown = ["?" if value is None else show(value, v.type) for v, value in zip(automaton.variables, values)]
     if is_buffer(automaton):
         informative = len(values) > 1 and size(automaton.variables[1].type) > 1
         return "" if values[0] == "EMPTY" else shown[1] if informative else TOKEN
-    if len(shown) == 1 and not isinstance(values[0], bool | int):
-        return shown[0]
-    return ", ".join(f"{variable.name} = {text}" for variable, text in zip(automaton.variables, shown))
+    # The name of a control state speaks for itself.
+    return ", ".join(
+        shown[at] if at == 0 and isinstance(values[0], str) else f"{automaton.variables[at].name} = {shown[at]}"
+        for at in variables or range(len(values))
+    )
 
 
 def step_caption(network: Network, step: Step, hidden: bool = False) -> list[str]:
     """What flows, as `A = 1`; for a team, who does what."""
     if isinstance(network, Team):
         return [team_action(network, step)]
+    if isinstance(network, ModalNetwork):
+        return [network.spell(step)]
     flows = [
         f"{name} = {show(value, type)}" if size(type) > 1 else name for name, value, type in flow(network, step, hidden)
     ]

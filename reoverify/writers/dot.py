@@ -80,7 +80,9 @@ def printable(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    escaped = printable(text[:_LONGEST_TEXT]).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    # An empty first line can crash Graphviz 14.
+    text = re.sub(r"(?m)^\n", " \n", text[:_LONGEST_TEXT])
+    escaped = printable(text).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
     # Graphviz reads HTML entities even in plain strings.
     return '"' + re.sub(r"&(?=#?\w*;)", "&amp;", escaped) + '"'
 

@@ -61,6 +61,7 @@ def _output(process: "subprocess.Popen[bytes]", seconds: float) -> bytes:
             picture, complaints = process.communicate(timeout=0.1)
             if process.returncode == 0:
                 return picture
-            last = complaints.decode(errors="replace").strip().rpartition("\n")[2] or f"status {process.returncode}"
+            complaint = complaints.decode(errors="replace").strip().rpartition("\n")[2]
+            last = complaint if process.returncode > 0 else f"it crashed with signal {-process.returncode}"
             raise LimitError("picture", f"Graphviz could not lay this picture out: {last}", None, _ADVICE)
     raise LimitError("picture", f"Graphviz did not lay this picture out within {seconds:g} s", None, _ADVICE)

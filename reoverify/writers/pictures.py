@@ -3,6 +3,7 @@
 from typing import Literal
 
 from ..errors import InputError
+from ..model.modal import ModalNetwork
 from ..model.network import Network
 from ..model.teams import Team
 from . import graphviz
@@ -52,4 +53,5 @@ def diagram(network: Network, view: View | None, requirements: Requirements | No
 def _usual_view(network: Network) -> View:
     if not network.instances and network.features.names:
         return "features"
-    return "automaton" if [instance.name for instance in network.instances] == [""] else "circuit"
+    alone = [instance.name for instance in network.instances] == [""]
+    return "automaton" if alone or isinstance(network, ModalNetwork) else "circuit"
