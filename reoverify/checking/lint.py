@@ -19,7 +19,7 @@ from .drawn import as_drawn
 from .products import Products
 from .starvation import idle_nodes
 
-_MOST_LISTED_STATES = 10_000
+_MOST_LISTED_STATES = 100_000
 
 
 class Place(NamedTuple):

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from ..symbolic.diagrams import Bdd
-from ..symbolic.occasions import firing
-from ..symbolic.reachability import Race
-from ..symbolic.saturation import Saturation
+from ..symbolic.occasions import firing, reachable_from
 from ..symbolic.system import System
 from .runs import Runs
 
@@ -56,11 +54,7 @@ def _pivots(system: System, reached: Bdd, zone: Bdd) -> Iterator[tuple[Bdd, Bdd]
     space, encoding, after = system.space, system.encoding, system.initial
     while zone:
         pivot = zone & encoding.state_point(encoding.state_of((zone & after or zone).least()))
-        if system.initial & reached <= pivot:
-            after = reached
-        else:
-            saturation = Saturation(space, system.events, forward=True)
-            after = Race(space, saturation, lambda: system.relation(space.true), pivot, reached).finish()
+        after = reached if system.initial & reached <= pivot else reachable_from(system, pivot)
         before = system.backward(pivot, reached, space.true)
         yield before, after
         zone -= before

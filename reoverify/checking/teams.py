@@ -1,4 +1,4 @@
-"""Receptiveness and responsiveness of a team. A group is a valuation of the members' marks, so all are tried at once."""
+"""Receptiveness and responsiveness. A group is a valuation of the members' marks, so all are tried at once."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace

@@ -8,6 +8,7 @@ from ..model.expressions import TRUE
 from .behaviours import Behaviour
 from .diagrams import Bdd
 from .encoding import Encoding
+from .reachability import Reachability
 from .regions import Region
 from .system import System
 
@@ -17,6 +18,11 @@ def offered(encoding: Encoding, instance: int, transition: Transition) -> Bdd:
     truth = encoding.scope(instance).truth
     both = truth(transition.feature or TRUE).then(truth(transition.guard))
     return both.holds - both.fault
+
+
+def reachable_from(system: System, states: Bdd) -> Bdd:
+    ways = Reachability(system.encoding, system.events, lambda: system.relation(system.space.true))
+    return ways.forwards(states)[0].finish()
 
 
 def firing(system: System) -> dict[int, Bdd]:

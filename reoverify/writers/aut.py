@@ -23,7 +23,9 @@ def write_aut(initial: str, edges: Sequence[Edge], inputs: Collection[str] | Non
             raise unwritable(text)
         return text
 
-    states = dict.fromkeys([initial, *(edge.source for edge in edges), *(edge.target for edge in edges)])
+    # Sorted by length first, states that are numbered from 0 already keep their numbers.
+    others = {state for edge in edges for state in (edge.source, edge.target)} - {initial}
+    states = [initial, *sorted(others, key=lambda state: (len(state), state))]
     numbers = {state: number for number, state in enumerate(states)}
     lines = (f'({numbers[edge.source]}, "{spelled(edge.label)}", {numbers[edge.target]})\n' for edge in edges)
     return f"des (0, {len(edges)}, {len(states)})\n{''.join(lines)}"

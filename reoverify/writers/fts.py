@@ -67,7 +67,8 @@ def _quoted(text: str) -> str:
 class _Expressions:
     def __init__(self, features: Sequence[str]) -> None:
         kept = {name for name in features if re.fullmatch(r"\w+", name) and name not in _KEYWORDS}
-        taken = Identifiers([*_KEYWORDS, *kept], unicode=True)
+        taken = Identifiers(_KEYWORDS, unicode=True)
+        taken.each(sorted(kept))
         self.features = {name: name if name in kept else taken.fresh(name) for name in features}
         self.text = cache(self._text)
 
