@@ -8,8 +8,10 @@ from ..errors import InputError
 from ..logic import read_atom, read_question
 from ..logic.formulas import FAIR, TRUE
 from ..logic.paths import deadlock_freedom
+from ..model.modal import ModalNetwork
 from ..model.network import Network, Property
 from .checker import Checker
+from .modal import ModalChecker
 from .results import Result
 
 
@@ -20,13 +22,21 @@ class Settings(NamedTuple):
 
 
 def checker_for(network: Network) -> Checker:
-    return Checker(network)
+    return ModalChecker(network) if isinstance(network, ModalNetwork) else Checker(network)
 
 
 def answer(network: Network, asked: Property, settings: Settings) -> Callable[[Checker], Result]:
     """Reads the property at once, and checks it when called."""
     run = _reader(network, asked, settings)
-    return lambda checker: replace(run(checker), logic=asked.logic, name=asked.name)
+    if isinstance(network, ModalNetwork) and network.strays and not settings.allow_unknown_actions:
+        raise network.strays[0]
+
+    def checked(checker: Checker) -> Result:
+        if isinstance(checker, ModalChecker):
+            checker.allows_strays = True
+        return replace(run(checker), logic=asked.logic, name=asked.name)
+
+    return checked
 
 
 def _reader(network: Network, asked: Property, settings: Settings) -> Callable[[Checker], Result]:
@@ -39,10 +49,17 @@ def _reader(network: Network, asked: Property, settings: Settings) -> Callable[[
 
         refuse_fairness(settings, f"--team {asked.text}")
         return team_question(network, asked)
+    notes: tuple[str, ...] = ("The file's fairness assumptions do not apply to this logic.",) if assumptions else ()
+    if asked.logic == "actl":
+        from ..logic.actl_syntax import Actl
+        from .actl import check_actl
+
+        actl = Actl(network, asked, settings.allow_unknown_actions)
+        refuse_fairness(settings, f"'{actl.text}'")
+        return lambda checker: _noted(check_actl(checker, actl, settings.witness), notes)
     question = read_question(network, asked, FAIR if assumptions else TRUE)
     if not question.takes_fairness:
         refuse_fairness(settings, f"'{question.text}'")
-        notes: tuple[str, ...] = ("The file's fairness assumptions do not apply to this logic.",) if assumptions else ()
         return lambda checker: _noted(checker.check(question, (), settings.witness), notes)
     notes = tuple(f"Assuming {one.logic.upper()} {one.text}." for one in network.fairness)
     return lambda checker: _noted(checker.check(question, assumptions, settings.witness), notes)

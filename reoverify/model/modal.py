@@ -25,6 +25,7 @@ class ModalNetwork(Network):
     """For the action of each feature, in order, the node that fires exactly in its optional steps."""
     constraints: tuple[Expr, ...] = ()
     """What a product meets. Here `active` says that it reaches a step with that action."""
+    constrained: Location | None = None
     live: bool = False
     """No product reaches a state that has lost all of its steps."""
     wanted: Expr = TRUE
