@@ -21,8 +21,8 @@ from .network import (
 )  # fmt: skip
 
 
-def visible_positions(network: Network, names: Iterable[str]) -> list[int]:
-    """The visible nodes with these names; a node may have several, and an array's name stands for all of it."""
+def node_names(network: Network) -> dict[str, list[int]]:
+    """The visible nodes by name. A node may have several, and an array's name stands for all of it."""
     known: dict[str, list[int]] = {network.nodes[node].name: [node] for node in network.visible}
 
     def collect(path: str, meaning: Any) -> list[int]:
@@ -34,12 +34,21 @@ def visible_positions(network: Network, names: Iterable[str]) -> list[int]:
         return known.setdefault(path, found) if found and path else found
 
     collect("", network.names)
+    return known
+
+
+def visible_positions(network: Network, names: Iterable[str]) -> list[int]:
+    return [node for found in _looked_up(network, names).values() for node in found]
+
+
+def _looked_up(network: Network, names: Iterable[str]) -> dict[str, list[int]]:
+    known = node_names(network)
     for name in (names := list(names)):
         if name not in known:
             raise InputError(
                 "unknown-name", f"{network.name} has no visible node '{name}'", None, did_you_mean(name, known)
             )
-    return [node for name in names for node in known[name]]
+    return {name: known[name] for name in names}
 
 
 def hide(network: Network, names: Iterable[str]) -> Network:
@@ -48,12 +57,10 @@ def hide(network: Network, names: Iterable[str]) -> Network:
 
 def keep(network: Network, names: Iterable[str]) -> Network:
     """Hides all other nodes. A node that is kept goes by the name given for it."""
-    chosen = {name: visible_positions(network, [name]) for name in names}
+    chosen = _looked_up(network, names)
     kept = hide_nodes(network, set(network.visible).difference(*chosen.values()))
     aliases = {
-        name: found[0]
-        for name, found in chosen.items()
-        if len(found) == 1 and not network.nodes[found[0]].name.startswith(f"{name}[")
+        name: found[0] for name, found in chosen.items() if len(found) == 1 and not _is_element(network, found[0], name)
     }
     return rename(kept, {network.nodes[node].name: name for name, node in aliases.items()})
 
@@ -64,14 +71,29 @@ def hide_nodes(network: Network, hidden: set[int]) -> Network:
 
 
 def rename(network: Network, names: Mapping[str, str]) -> Network:
-    new = {node: name for old, name in names.items() for node in visible_positions(network, [old])}
+    """A renamed node loses its other names, but not its place in `source` or `sink`."""
+    new = {
+        node: names[old] + (network.nodes[node].name.removeprefix(old) if _is_element(network, node, old) else "")
+        for old, found in _looked_up(network, names).items()
+        for node in found
+        if names[old] != old
+    }
+    if not new:
+        return network
     nodes = tuple(node._replace(name=new.get(k, node.name)) for k, node in enumerate(network.nodes))
     if len({node.name for node in nodes if node.visible}) < len(network.visible):
         raise InputError("duplicate", "after this renaming, two visible nodes would have one name")
     table = _without(network.names, set(new), None)
+    for side in ("source", "sink"):
+        if isinstance(network.names.get(side), dict):
+            table[side] = dict(network.names[side])
     for node, name in new.items():
         bind(table, name, NodeName(node, nodes[node].type))
     return replace(network, nodes=nodes, names=table)
+
+
+def _is_element(network: Network, node: int, array: str) -> bool:
+    return network.nodes[node].name.startswith(f"{array}[")
 
 
 def _without(meaning: Any, nodes: set[int], instead: Unusable | None) -> Any:

@@ -1,0 +1,106 @@
+"""Bisimilarity by signature refinement, in all products at once."""
+
+from collections.abc import Sequence
+from time import monotonic
+
+from ..limits import checkpoint
+from ..symbolic.diagrams import Bdd
+from ..symbolic.overlay import Overlay, Side
+from ..symbolic.partitions import NumberedBlocks, PairedBlocks
+from ..symbolic.relations import Relation
+
+_FIRST_TURN = 0.4
+_SECONDS_PER_NODE = 1e-4
+
+
+class Refinement:
+    """Splits blocks until their members have one signature: the pairs of a label and a block that it leads to."""
+
+    def __init__(self, overlay: Overlay, equivalence: str) -> None:
+        self.overlay, self.equivalence = overlay, equivalence
+        self.blocks = NumberedBlocks(overlay) if overlay.numbered else PairedBlocks(overlay)
+        self.history: list[Bdd] = []
+        """Ever finer partitions."""
+
+    @property
+    def partition(self) -> Bdd:
+        return self.history[-1]
+
+    def run(self, until_different: bool = False) -> None:
+        """Can be resumed. With `until_different` it ends as soon as the sides differ in every product."""
+        self.history = self.history or [self.blocks.whole()]
+        while not (until_different and self.overlay.family <= self.differing()):
+            if (finer := self._split(self.partition)) == self.partition:
+                return
+            self.history.append(finer)
+
+    def _split(self, partition: Bdd) -> Bdd:
+        if self.equivalence == "strong" and self.overlay.silent.pairs:
+            # Whether some internal step stays in the block depends on the whole state, and so makes diagrams large.
+            # It is asked last, when the blocks are small.
+            finer = self.blocks.split(partition, self.leaving(partition))
+            if finer != partition:
+                return finer
+        return self.blocks.split(partition, self.signatures(partition))
+
+    def signatures(self, partition: Bdd) -> Bdd:
+        overlay = self.overlay
+        if self.equivalence == "strong" or not overlay.silent.pairs:
+            return overlay.moves.pre(partition)
+        if self.equivalence == "weak":
+            later = overlay.silent.closure(partition, overlay.space.true, forward=False)
+            return overlay.silent.closure(overlay.moves.pre(later), overlay.space.true, False) | (overlay.tau & later)
+        inert = self.inert(partition)
+        found = inert.closure(self.leaving(partition), overlay.space.true, forward=False)
+        if self.equivalence == "divergence":
+            found |= overlay.tau & partition & endless(inert, overlay.states)
+        return found
+
+    def leaving(self, partition: Bdd) -> Bdd:
+        """The steps that are visible or lead to another block."""
+        return self.overlay.moves.pre(partition) - (self.overlay.tau & partition)
+
+    def inert(self, partition: Bdd) -> Relation:
+        return Relation(self.blocks.together(partition, self.overlay.silent.pairs), self.overlay.bits)
+
+    def names(self, partition: Bdd, states: Bdd) -> Bdd:
+        return partition.and_exists(states, self.overlay.bits.current)
+
+    def members(self, partition: Bdd, names: Bdd) -> Bdd:
+        return partition.and_exists(names, self.overlay.blocks)
+
+    def unmatched(self, states: Bdd) -> Bdd:
+        """Those of the states whose block has none of them from the other side."""
+        left, right = (self.names(self.partition, states & owner) for owner in self.overlay.owners)
+        return states & self.members(self.partition, left ^ right)
+
+    def differing(self) -> Bdd:
+        """The products in which an initial state has no counterpart."""
+        return self.unmatched(self.overlay.initial).exists(self.overlay.bits.current)
+
+
+def endless(steps: Relation, states: Bdd) -> Bdd:
+    """The states where an infinite run of such steps starts, and stays among `states`."""
+    while (fewer := states & steps.pre(states)) != states:
+        states = fewer
+    return states
+
+
+def refined(sides: Sequence[Side], equivalence: str, until_different: bool = False) -> Refinement:
+    """The two kinds of partition race, in turns that double in length. Numbered blocks usually win in the first."""
+    checkpoint("refining")
+    attempts: dict[bool, Refinement] = {}
+    spent = dict.fromkeys((True, False), 0.0)
+    allowed = _FIRST_TURN + _SECONDS_PER_NODE * sum(side.steps.size() for side in sides)
+    while True:
+        for numbered in spent:
+            started = monotonic()
+            if numbered not in attempts:
+                attempts[numbered] = Refinement(Overlay(sides, numbered), equivalence)
+            # A single operation cannot be interrupted, so a turn that overruns is paid back from the next ones.
+            if spent[numbered] < allowed:
+                with attempts[numbered].overlay.space.turn(allowed - spent[numbered]):
+                    attempts[numbered].run(until_different)
+                    return attempts[numbered]
+            spent[numbered] += monotonic() - started
+        allowed *= 2

@@ -1,0 +1,133 @@
+"""Compares two models, and has the ordinary checker confirm the formula that tells them apart."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from ..errors import InputError, InternalError, LimitError, Location, Source
+from ..limits import checkpoint
+from ..logic import read_question
+from ..logic.formulas import TRUE
+from ..logic.modal import mu_text
+from ..model.network import FeatureModel, Names, Network, Property
+from ..model.spelling import listing
+from ..symbolic.diagrams import Bdd
+from ..symbolic.overlay import Side, copied
+from ..symbolic.system import System
+from .actions import Actions
+from .bisimulation import refined
+from .checker import Checker
+from .distinctions import Difference, Distinctions
+from .languages import Languages, is_deterministic
+from .products import Products
+from .results import Result
+
+EQUIVALENCES = {
+    "strong": "strongly bisimilar",
+    "branching": "branching bisimilar",
+    "divergence": "branching bisimilar, with the same divergence",
+    "weak": "weakly bisimilar",
+    "trace": "trace equivalent",
+}
+_MOST_LISTED = 8
+
+
+class Comparison:
+    """`aliases` gives the first side's names for features of the second. `hiding`: `--keep` has hidden a node."""
+
+    def __init__(self, checkers: Sequence[Checker], equivalence: str, aliases: Mapping[str, str], hiding: bool) -> None:
+        self._checkers, self._equivalence, self._hiding = checkers, equivalence, hiding
+        self._networks = [checker.network for checker in checkers]
+        self._names = side_names(*self._networks)
+        sides = [Side(one.system, one.reachable, one.family, own) for one, own in zip(checkers, ({}, aliases))]
+        by_traces = equivalence == "trace"
+        self._refinement = refined(sides, "weak" if by_traces else equivalence, until_different=not by_traces)
+        self._overlay = self._refinement.overlay
+        if not self._overlay.family:
+            raise InputError("no-product", "the two feature models have no product in common")
+        self._failing, self._difference = self._refinement.differing(), None
+        if by_traces and self._failing and not is_deterministic(self._overlay):
+            checkpoint("comparing traces")
+            languages = Languages(self._refinement)
+            self._failing, self._difference = languages.differing, languages.difference
+
+    def result(self) -> Result:
+        text = f"{' and '.join(self._names)} are {EQUIVALENCES[self._equivalence]}"
+        notes, details = self._explanation() if self._failing else ([], {})
+        return Result(
+            self._networks[0], text, not self._failing, self._equivalence, notes=(*notes, *self._mismatches()),
+            failing=self._products(self._failing) if self._overlay.features else None, details=details,
+        )  # fmt: skip
+
+    @cached_property
+    def _features(self) -> System:
+        """A system without behaviour, over the features of both sides."""
+        levels = self._overlay.features
+        names = dict.fromkeys([*(name for one in self._networks for name in one.features.names if name in levels)])
+        return System(Network("", (), (), {}, FeatureModel(tuple(names))), sorted(levels, key=levels.__getitem__))
+
+    def _products(self, members: Bdd) -> Products:
+        overlay, system = self._overlay, self._features
+        levels = {level: system.layout.features[name] for name, level in overlay.features.items()}
+        return Products(system.encoding, *(copied(one, system.space, levels) for one in (members, overlay.family)))
+
+    def _explanation(self) -> tuple[list[str], dict[str, Any]]:
+        checkpoint("finding a formula")
+        overlay, where = self._overlay, ""
+        product = overlay.one(self._failing, overlay.features.values())
+        difference = self._difference or Distinctions(self._refinement, product).between_sides()
+        try:
+            formula = self._confirmed(difference)
+        except LimitError as error:
+            return [f"No formula is given: {error.message}."], {}
+        details: dict[str, Any] = {"distinguishing": formula, "satisfied_by": ("first", "second")[difference.side]}
+        if overlay.features:
+            chosen = next(iter(self._products(difference.product)))
+            details["product"] = [name for name in self._features.network.features.names if name in chosen]
+            where = f"In the product {{{', '.join(details['product'])}}}, "
+        holding, other = self._names[difference.side], self._names[1 - difference.side]
+        sentence = f"{where}this formula holds in {holding} and not in {other}:"
+        return [f"{sentence[0].upper()}{sentence[1:]}\n  {formula}"], details
+
+    def _confirmed(self, difference: Difference) -> str:
+        actions = Actions(self._overlay, self._hiding)
+        text = mu_text(difference.claim, actions.text)
+        for side in range(2):
+            expected = side == difference.side
+            with suppress(InputError):
+                if self._holds(text, {}, side, difference.product) == expected:
+                    continue
+            # The text names a node or a datum that this side lacks, so here each label gets a name of its own.
+            labels: dict[Bdd, str] = {}
+            renamed = mu_text(difference.claim, lambda label: f'"{labels.setdefault(label, f"?{len(labels)}")}"')  # noqa: B023
+            names: Names = {name: actions.condition(label, side) for label, name in labels.items()}
+            if self._holds(renamed, names, side, difference.product) != expected:
+                raise InternalError(f"the checker does not confirm that {text} tells the models apart")
+        return text
+
+    def _holds(self, formula: str, names: Names, side: int, product: Bdd) -> bool:
+        checker = self._checkers[side]
+        asked = Property("mu", Location(Source("compare", formula), 0), len(formula))
+        question = read_question(replace(checker.network, names=checker.network.names | names), asked, TRUE)
+        return not checker.somewhere(question.formula, False, checker.evaluator()) & self._overlay.exported(
+            product, side
+        )
+
+    def _mismatches(self) -> Iterator[str]:
+        types = [{one.nodes[node].name: one.nodes[node].type for node in one.visible} for one in self._networks]
+        for side, checker in enumerate(self._checkers):
+            own, other = self._names[side], self._names[1 - side]
+            if alone := [name for name in types[side] if name not in types[1 - side]]:
+                yield f"Only {own} has {listing(alone, _MOST_LISTED)}; what {other} lacks never fires there."
+            if self._overlay.exported(self._overlay.family, side) != checker.family:
+                yield f"Some products of {own} are not compared, because {other} does not have them."
+        for name, type in types[0].items() if self._failing else ():
+            if (other_type := types[1].get(name, type)) != type:
+                yield f"{name} carries {type} in {self._names[0]}, and {other_type} in {self._names[1]}."
+                break
+
+
+def side_names(first: Network, second: Network) -> tuple[str, str]:
+    return (first.name, second.name) if first.name != second.name else ("the first model", "the second model")

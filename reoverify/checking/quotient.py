@@ -1,0 +1,159 @@
+"""A model modulo bisimilarity: its size, and on request the model itself."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from .. import limits
+from ..errors import LimitError
+from ..explicit.graph import Label
+from ..model.expressions import Expr
+from ..symbolic.diagrams import Bdd
+from ..symbolic.overlay import Side
+from ..symbolic.partitions import representatives
+from ..symbolic.relations import Relation
+from .bisimulation import endless, refined
+from .checker import Checker
+from .drawn import edge_guard
+
+_CLASS_BITS = 14
+_ADVICE = "hide nodes with --keep, use --equivalence branching, or choose smaller parameters or data"
+
+
+class Move(NamedTuple):
+    source: int
+    label: Label
+    target: int
+    feature: Expr | None
+
+
+class Listing(NamedTuple):
+    """States are numbered breadth first, so the initial ones come first."""
+
+    states: int
+    initial: int
+    moves: list[Move]
+
+
+class _Classes(NamedTuple):
+    names: Bdd
+    """Relates each state to the name of its class, in all products alike."""
+    levels: Sequence[int]
+    leaders: Bdd
+    """One state of each class."""
+    moves: Bdd
+    """For each leader, the labels and target names of its class, with the products that have them."""
+    products: Bdd
+    """For each leader, the products that reach its class."""
+
+
+class Quotient:
+    def __init__(self, checker: Checker, equivalence: str) -> None:
+        self._checker = checker
+        self._refinement = refined([Side(checker.system, checker.reachable, checker.family)], equivalence)
+        self._overlay = overlay = self._refinement.overlay
+        self._features = overlay.space.cube(overlay.features.values())
+        self._classes = classes = self._blocks() if checker.products().count == 1 else self._coherent()
+        self.states = overlay.space.count(classes.leaders, len(overlay.state_levels))
+        self._levels = [*overlay.state_levels, *overlay.label_levels, *classes.levels]
+        self.transitions = overlay.space.count(classes.moves.exists(self._features), len(self._levels))
+
+    def _blocks(self) -> _Classes:
+        refinement, overlay = self._refinement, self._overlay
+        leaders = representatives(overlay, refinement.partition)
+        partition = refinement.blocks.one_name(refinement.partition, leaders)
+        moves = leaders & refinement.signatures(partition)
+        names, everywhere = partition.exists(self._features), leaders.exists(self._features)
+        return _Classes(names, overlay.block_levels, everywhere, moves, leaders)
+
+    def _coherent(self) -> _Classes:
+        limits.checkpoint("merging states")
+        overlay, space = self._overlay, self._overlay.space
+        levels, classes = space.extend(_CLASS_BITS), list(self._compatible())
+        names = space.any(
+            members & space.point({level: bool(number >> k & 1) for k, level in enumerate(levels)})
+            for number, members in enumerate(classes)
+        )
+        leaders = [overlay.one(members, overlay.state_levels) for members in classes]
+
+        def by_leader(function: Bdd) -> Bdd:
+            current = overlay.bits.current
+            return space.any(one & function.and_exists(members, current) for one, members in zip(leaders, classes))
+
+        return _Classes(names, levels, space.any(leaders), by_leader(self._moves_to(names)), by_leader(overlay.states))
+
+    def _compatible(self) -> Iterator[Bdd]:
+        """Sets of states that are bisimilar in each product that reaches two of them. No two sets could be united.
+
+        The least number of such sets is a colouring of a graph; this takes the first that fits.
+        """
+        refinement, overlay = self._refinement, self._overlay
+        partition, others = refinement.partition, self._features & overlay.blocks
+        left = overlay.states.exists(self._features)
+        for _ in range(1 << _CLASS_BITS):
+            candidates, members, names, overlapping = left, overlay.space.false, overlay.space.false, left
+            while candidates:
+                overlay.space.tidy()
+                names |= refinement.names(
+                    partition, overlay.one(candidates & overlapping or candidates, overlay.state_levels)
+                )
+                covered = names.exists(overlay.blocks)
+                candidates -= (partition & candidates).and_exists(covered - names, others)
+                members |= candidates - (overlay.states & candidates).and_exists(~covered, self._features)
+                candidates -= members
+                overlapping = (overlay.states & candidates).and_exists(covered, self._features)
+            yield members
+            if not (left := left - members):
+                return
+        message = f"the reduced family has more than {1 << _CLASS_BITS:,} states"
+        raise LimitError("listing", message, None, f"pick one product with --product, {_ADVICE}")
+
+    def _moves_to(self, names: Bdd) -> Bdd:
+        refinement, overlay = self._refinement, self._overlay
+        if refinement.equivalence != "divergence":
+            return overlay.moves.pre(names) if refinement.equivalence == "strong" else refinement.leaving(names)
+        # Inert steps between classes could close a cycle that the model lacks, so they are skipped.
+        inert = refinement.inert(refinement.partition)
+        leaving = Relation(overlay.steps - (overlay.tau & inert.pairs), overlay.bits).pre(names)
+        loops = overlay.tau & names & endless(inert, overlay.states)
+        return inert.closure(leaving, overlay.space.true, forward=False) | loops
+
+    @cached_property
+    def listing(self) -> Listing:
+        if max(self.states, self.transitions) > limits.EXPANSION:
+            message = f"the reduced model has more than {limits.EXPANSION:,} transitions, too many to write"
+            raise LimitError("listing", message, None, _ADVICE)
+        limits.checkpoint("listing transitions")
+        overlay, space, classes = self._overlay, self._overlay.space, self._classes
+        named = space.members(classes.leaders & classes.names, [*overlay.state_levels, *classes.levels])
+        name_of = {_key(bits, overlay.state_levels): _key(bits, classes.levels) for bits in named}
+        leaving: dict[tuple[bool, ...], list[tuple[Label, tuple[bool, ...], Expr | None]]] = {}
+        label, guard = cache(self._label), cache(self._guard)
+        for bits in space.members(classes.moves.exists(self._features), self._levels):
+            limits.checkpoint()
+            source = {level: bits[level] for level in overlay.state_levels}
+            having = overlay.features and guard(space.given(classes.moves, bits), space.given(classes.products, source))
+            move = label(_key(bits, overlay.label_levels)), _key(bits, classes.levels), having or None
+            leaving.setdefault(name_of[_key(bits, overlay.state_levels)], []).append(move)
+        first = classes.names.and_exists(overlay.initial, overlay.bits.current & self._features)
+        order = [_key(bits, classes.levels) for bits in space.members(first, classes.levels)]
+        numbers, initial, moves = {name: number for number, name in enumerate(order)}, len(order), []
+        for number, name in enumerate(order):
+            for flow, target, feature in leaving.get(name, ()):
+                if target not in numbers:
+                    numbers[target] = len(order)
+                    order.append(target)
+                moves.append(Move(number, flow, numbers[target], feature))
+        return Listing(len(order), initial, moves)
+
+    def _label(self, bits: tuple[bool, ...]) -> Label:
+        overlay = self._overlay
+        return tuple(overlay.data_of(overlay.space.point(dict(zip(overlay.label_levels, bits))), 0).items())
+
+    def _guard(self, having: Bdd, reaching: Bdd) -> Expr | None:
+        products = [self._checker.products(self._overlay.exported(one, 0)) for one in (having, reaching)]
+        return edge_guard(products[0].among(products[1]))
+
+
+def _key(bits: Mapping[int, bool], levels: Sequence[int]) -> tuple[bool, ...]:
+    return tuple([bits[level] for level in levels])

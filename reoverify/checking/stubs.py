@@ -1,0 +1,61 @@
+"""A listed quotient as a network of one module, which can stand in for the model that it came from."""
+
+from functools import cache
+
+from ..explicit.graph import Label
+from ..model.automata import Assignment, Automaton, Port, Transition, Variable
+from ..model.expressions import FALSE, TRUE, Expr, conjoin, constant, disjoin, equal, only
+from ..model.network import FeatureModel, Instance, Network, Node, NodeName, plain_names
+from ..model.types import IntType, size
+from ..readers.transition_systems import StateVariable
+from .quotient import Listing
+
+
+def stub(original: Network, listing: Listing, features: FeatureModel, name: str) -> Network:
+    interface = _interface(original)
+    ports = tuple(Port(original.nodes[k].name, writes, original.nodes[k].type) for k, writes in interface.items())
+    port_of = {node: port for port, node in enumerate(interface)}
+
+    @cache
+    def flow(label: Label) -> tuple[Expr, Expr, tuple[Assignment, ...]]:
+        data = sorted((port_of[node], value) for node, value in label)
+        values = [(port, constant(value, ports[port].type)) for port, value in data if size(ports[port].type) > 1]
+        taken = [equal(Expr("datum", ports[k].type, value=k), value) for k, value in values if not ports[k].writes]
+        sends = tuple(Assignment(port, value) for port, value in values if ports[port].writes)
+        return only(port for port, _ in data), conjoin(taken), sends
+
+    # A variable starts at one value or at any, so with several initial states a second one chooses among them.
+    several, unstarted = listing.initial > 1, listing.states
+    state = StateVariable(IntType(0, listing.states - 1 + several), unstarted if several else 0)
+    start = Variable("start", IntType(0, listing.initial - 1), None)
+    transitions = []
+    for source, label, target, feature in listing.moves:
+        guard, updates = state.leaving(source), [*state.entering(target)]
+        if several and source < listing.initial:
+            chosen = equal(Expr("var", start.type, value=1), constant(source))
+            guard = disjoin([guard, conjoin([state.leaving(unstarted), chosen])])
+            updates.append(Assignment(1, constant(0)))
+        activity, constraint, sends = flow(label)
+        transitions.append(Transition(activity, feature, guard, constraint, sends, tuple(updates)))
+    automaton = Automaton(name, ports, (state.variable, start)[: 1 + several], tuple(transitions))
+    instances = (Instance("", automaton, tuple(range(len(ports)))),)
+    nodes = tuple(
+        Node(port.name, port.type, True, drained=TRUE)
+        if port.writes
+        else Node(port.name, port.type, True, supplied=TRUE)
+        for port in ports
+    )
+    return Network(name, instances, nodes, plain_names(instances, nodes, features.names), features)
+
+
+def _interface(network: Network) -> dict[int, bool]:
+    """The visible nodes, and whether each is an output: inputs first, and on each side the declared ones in order."""
+    sources, sinks = (_declared(network.names.get(side)) for side in ("source", "sink"))
+    others = [node for node in network.visible if node not in sources and node not in sinks]
+    inputs = dict.fromkeys([*sources, *(node for node in others if network.nodes[node].supplied is not FALSE)], False)
+    return inputs | {node: True for node in (*sinks, *others) if node not in inputs}
+
+
+def _declared(side: object) -> list[int]:
+    entries = {k: one for k, one in side.items() if isinstance(k, int)} if isinstance(side, dict) else {}
+    return [entries[index].position for index in sorted(entries) if isinstance(entries[index], NodeName)]
