@@ -47,6 +47,23 @@ Agenda = tuple[int, "Agenda"] | None
 """A linked list, so that putting one more in front does not copy the rest."""
 
 
+Search = Iterator["Search | None"]
+"""Yields each search that goes on from here, and None where it has found a solution."""
+
+
+def solutions(search: Search) -> Iterator[None]:
+    """Stops at each solution. Nested generators would do the same, but slow down as they get deeper."""
+    stack = [search]
+    while stack:
+        for deeper in stack[-1]:
+            if deeper:
+                stack.append(deeper)
+                break
+            yield None
+        else:
+            stack.pop()
+
+
 class Flows:
     """The search changes one Flow and undoes each change, as copies would take quadratic time in a long step."""
 
@@ -61,11 +78,13 @@ class Flows:
     ) -> Iterator[Flow]:
         """Each way to add a move of `instance`, moves of the instances `also`, and all that these pull in."""
         if self._situation.ready(instance):
-            yield from map(Flow.copy, self._moving(flow.copy(), instance, _agenda(also, None), barred, fallback))
+            flow = flow.copy()
+            for _ in solutions(self._moving(flow, instance, _agenda(also, None), barred, fallback)):
+                yield flow.copy()
 
     def _moving(
         self, flow: Flow, instance: int, also: Agenda, barred: Callable[[int], bool], fallback: bool = True
-    ) -> Iterator[Flow]:
+    ) -> Search:
         if barred(instance) or self._excluded(flow, instance):
             return
         nodes = self._network.instances[instance].nodes
@@ -77,17 +96,17 @@ class Flows:
                 self._spend()
                 flow.moves[instance] = Move(transition, ports)
                 decided = flow.decide(ends, {ends[port] for port in ports})
-                yield from self._firing(flow, [nodes[port] for port in ports], also, barred)
+                yield self._firing(flow, [nodes[port] for port in ports], also, barred)
                 flow.forget(decided)
                 del flow.moves[instance]
 
-    def _firing(self, flow: Flow, nodes: list[int], instances: Agenda, barred: Callable[[int], bool]) -> Iterator[Flow]:
+    def _firing(self, flow: Flow, nodes: list[int], instances: Agenda, barred: Callable[[int], bool]) -> Search:
         """Fire `nodes`, then move `instances`."""
         nodes = [node for node in nodes if node not in flow.fired]
         if not nodes:
             while instances and instances[0] in flow.moves:
                 instances = instances[1]
-            yield from self._moving(flow, *instances, barred) if instances else [flow]
+            yield self._moving(flow, *instances, barred) if instances else None
             return
         node, actions = nodes[0], self._network.actions
         if node in actions and not flow.fired.isdisjoint(actions):
@@ -98,7 +117,7 @@ class Flows:
             self._spend()
             pulled_in = _agenda([end.instance for end in taking_part], instances)
             decided = flow.decide([*writers, *readers], set(taking_part))
-            yield from self._firing(flow, nodes, pulled_in, barred)
+            yield self._firing(flow, nodes, pulled_in, barred)
             flow.forget(decided)
         flow.fired.remove(node)
 

@@ -15,7 +15,7 @@ from ..model.expressions import Expr, mentioned, subexpressions
 from ..model.network import End, Network, allows
 from ..model.traces import State, Step
 from ..model.types import IntType, Type, Value, fits, nth_value, size
-from .flows import NO_FLOW, Flow, Flows
+from .flows import NO_FLOW, Flow, Flows, Search, solutions
 from .situation import Situation, Values, free_variables
 
 _SMALL_TYPE = 64
@@ -115,7 +115,7 @@ class Interpreter(Situation):
         """Each choice of data for a flow, with what becomes of its movers."""
         movers, data, after = list(flow.moves.items()), dict(given), dict[int, Values | Fault]()
 
-        def complete(position: int) -> Iterator[None]:
+        def complete(position: int) -> Search:
             if position == len(movers):
                 yield None
                 return
@@ -127,15 +127,15 @@ class Interpreter(Situation):
                 move = (instance, transition, ports, data)
                 for outcome in chain(self._guessed(*move), self.outcomes(*move)):
                     after[instance] = outcome
-                    yield from complete(position + 1)
+                    yield complete(position + 1)
                 return
             for value in self._candidates(flow, nodes[port], data):
                 data[nodes[port]] = value
                 self.spend()
-                yield from complete(position)
+                yield complete(position)
             data.pop(nodes[port], None)
 
-        return ((dict(data), dict(after)) for _ in complete(0))
+        return ((dict(data), dict(after)) for _ in solutions(complete(0)))
 
     def _guessed(
         self, instance: int, transition: Transition, ports: frozenset[int], data: Mapping[int, Value]
