@@ -1,7 +1,7 @@
 """The one evaluator: the set of states in which a formula holds, for all products at once."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from heapq import heappop, heappush
 
 from ..errors import InputError
@@ -26,9 +26,13 @@ from ..symbolic.diagrams import Bdd
 from ..symbolic.layout import STOPPED
 from ..symbolic.system import System
 from .runs import Fairness, Runs
+from .shortcuts import Stage, guarding_step, limit
 from .tableau import Tableau
 
 Bindings = Mapping[Equations, tuple[Bdd, ...]]
+
+_SECONDS_PER_EVENT = 2e-4
+"""About what it costs to look for a shortcut, and so how long to try without one."""
 
 
 class Evaluator:
@@ -135,28 +139,31 @@ class Evaluator:
 
     def persistent_runs(self, formula: Persist, bound: Bindings) -> Runs:
         ends = self.deadlocks & self.states(formula.end, bound)
-        return Runs(self.system, self.step(formula.step) | self.space.bit(STOPPED), ends, (), self.fairness)
+        runs = Runs(self.system, self.step(formula.step) | self.space.bit(STOPPED), ends, (), self.fairness)
+        runs.on_cycles = self.step(formula.step)
+        if isinstance(formula.hold, Atom) and not formula.hold.at_stop:
+            runs.on_cycles &= self.condition(formula.hold.condition)
+        return runs
 
     def _persisting(self, formula: Persist, bound: Bindings) -> Bdd:
         if formula is FAIR and self.fairness == Fairness():
             return self.universe
-        zone, runs = self.states(formula.hold, bound), self.persistent_runs(formula, bound)
-        # An atom alone is a far smaller diagram than the reachable states in it, and often enough for the proof.
-        zones = [self.condition(formula.hold.condition), zone] if isinstance(formula.hold, Atom) else [zone]
-        if zone and all(self.system.may_cycle(one, self.step(formula.step)) for one in zones):
-            return runs.fair_states(zone)
-        return runs.backward(zone & runs.ends, zone)
+        return self.persistent_runs(formula, bound).fair_states(self.states(formula.hold, bound))
 
     def winning_labels(self, formula: Force, bound: Bindings) -> tuple[Bdd, Bdd]:
         """The pairs of a state and a visible label that are possible, and those of them that may go wrong."""
         system = self.system
-        steps = system.labelled(system.node_labels(system.network.visible))
+        visible = system.node_labels(system.network.visible)
+        # An atom such as `u1.join` says who takes part, which no label shows and so no strategy decides.
+        unseen = (
+            system.labels.intersection(k for case, _ in formula.outcomes for k in self.step(case).support()) - visible
+        )
+        steps, hidden = system.labelled(visible | unseen), system.bits.following & self.space.cube(unseen)
         wrong = self.space.any(
-            steps.and_exists(system.bits.to_next(self.universe - self.states(target, bound)), system.bits.following)
-            & self.step(case)
+            steps.and_exists(system.bits.to_next(self.universe - self.states(target, bound)) & self.step(case), hidden)
             for case, target in formula.outcomes
         )
-        return steps.exists(system.bits.following), wrong
+        return steps.exists(hidden), wrong
 
     def uncontrolled(self, formula: Force) -> Bdd:
         return self.space.point({self.system.layout.nodes[node].fires: False for node in formula.nodes})
@@ -169,7 +176,10 @@ class Evaluator:
 
     def tableau(self, formula: Exists) -> tuple[Tableau, Runs]:
         tableau = Tableau(self.system, formula.path, self.condition, self.states)
-        return tableau, tableau.runs(self.deadlocks, self.fairness)
+        runs = tableau.runs(self.deadlocks, self.fairness)
+        if not formula.path.finite:
+            runs.learn_from_memory(tableau.start)
+        return tableau, runs
 
     def _by_tableau(self, formula: Exists) -> Bdd:
         fair = self.states(FAIR)
@@ -180,14 +190,22 @@ class Evaluator:
     def solution(self, formula: Solution, bound: Bindings) -> tuple[Bdd, ...]:
         situation, equations = self.situation(formula, bound), formula.equations
         if equations not in self._known or self._known[equations][0] != situation:
-            for stage in self.approximations(equations, bound):
-                last = stage
-            self._known[equations] = situation, last
+            own, opposite = self.approximations(equations, bound), self.approximations(equations, bound, opposite=True)
+            patience = _SECONDS_PER_EVENT * (len(self.system.events) + 100)
+            self._known[equations] = situation, limit(own, opposite, partial(self._is_unique, equations), patience)
         return self._known[equations][1]
 
-    def approximations(self, equations: Equations, bound: Bindings) -> Iterator[tuple[Bdd, ...]]:
+    def _is_unique(self, equations: Equations, stage: Stage) -> bool:
+        """Two solutions could differ only along a cycle, among the states that `stage` has not decided."""
+        step = guarding_step(equations, lambda formula: equations in self._free_in(formula))
+        undecided = self.universe - self.space.all(stage) if equations.least else self.space.any(stage)
+        return step is not None and not self.system.may_cycle(undecided, self.step(step))
+
+    def approximations(
+        self, equations: Equations, bound: Bindings, opposite: bool = False
+    ) -> Iterator[tuple[Bdd, ...]]:
         """Each stage differs from the one before in one variable; the last is the fixpoint."""
-        stage = (self.space.false if equations.least else self.universe,) * len(equations.bodies)
+        stage = (self.space.false if equations.least != opposite else self.universe,) * len(equations.bodies)
         yield stage
         changed = True
         while changed:

@@ -25,6 +25,8 @@ class Runs:
     ) -> None:
         self.system, self.constraint, self.ends, self.memory = system, constraint, ends, memory
         self.fairness = fairness or Fairness()
+        self.on_cycles = system.space.true
+        """What is known of the real steps on fair cycles, without the memory. It only saves time."""
         self.bits = StateBits(system.space, [*memory, *system.layout.state]) if memory else system.bits
         self._relations: dict[Bdd, Relation] = {}
 
@@ -51,6 +53,9 @@ class Runs:
 
     def core(self, zone: Bdd) -> Bdd:
         """The part of `zone` that holds all of its fair cycles, and in which every state leads to one."""
+        zone = self.system.recurrent(zone, self.on_cycles) | (zone & self.ends)
+        if not zone:
+            return zone
         while True:
             before = zone = trimmed(zone, self.relation, forward=False)
             for step in self.fairness.justice:
@@ -63,7 +68,24 @@ class Runs:
     def fair_states(self, zone: Bdd) -> Bdd:
         """Where a fair run starts that stays in `zone`."""
         core = self.core(zone)
-        return self.backward(core, zone) if self.fairness.compassion else core
+        return core and self.backward(core, zone)
+
+    def learn_from_memory(self, start: Bdd) -> None:
+        """Finds `on_cycles` from the fair cycles of the formula's automaton alone, as if the system could do anything."""
+        system, space = self.system, self.system.space
+        bits, real = StateBits(space, self.memory), space.given(self.constraint, {STOPPED: False})
+        unknown = system.bits.current & system.features
+        relations = [
+            Relation(system.for_some_step(real & step).exists(unknown), bits)
+            for step in (space.true, *(step - space.bit(STOPPED) for step in self.fairness.justice))
+        ]
+        before, zone = None, relations[0].closure(start, space.true, forward=True)
+        while zone != before:
+            before = zone
+            for demand in relations:
+                zone = relations[0].closure(zone & demand.pre(zone), zone, forward=False)
+                zone = relations[0].closure(zone & demand.post(zone), zone, forward=True)
+        self.on_cycles = real.and_exists(zone & bits.to_next(zone), bits.current & bits.following)
 
 
 def trimmed(zone: Bdd, relation: Relation, forward: bool) -> Bdd:

@@ -19,8 +19,15 @@ class Factor(NamedTuple):
     labels: Sequence[int]
 
 
-def join(space: Space, factors: list[Factor], keep: Collection[int]) -> Bdd:
-    """The conjunction of the factors as a balanced tree, with all labels hidden but `keep`."""
+Joined = dict[tuple[int, int], Bdd]
+
+
+def join(space: Space, factors: list[Factor], keep: Collection[int], done: Joined | None = None) -> Bdd:
+    """The conjunction of the factors as a balanced tree, with all labels hidden but `keep`.
+
+    `done` holds the finished subtrees, so that a call which runs out of time can be repeated without loss.
+    """
+    done = {} if done is None else done
     factors.sort(key=lambda factor: factor.position)
     last = {level: position for position, factor in enumerate(factors) for level in factor.labels}
     first = {level: k for k in reversed(range(len(factors))) for level in factors[k].labels}
@@ -30,14 +37,22 @@ def join(space: Space, factors: list[Factor], keep: Collection[int]) -> Bdd:
         if level not in keep:
             height = (start ^ last[level]).bit_length()
             hidden_at.setdefault((height, start >> height), []).append(level)
-    layer = [factor.function.exists(space.cube(hidden_at.get((0, k), ()))) for k, factor in enumerate(factors)]
-    for height in range(1, (len(factors) - 1).bit_length() + 1):
-        joined = []
-        for k, (left, right) in enumerate(zip(layer[::2], layer[1::2])):
-            space.tidy()
-            joined.append(left.and_exists(right, space.cube(hidden_at.get((height, k), ()))))
-        layer = joined + layer[2 * len(joined) :]
-    return layer[0] if layer else space.true
+
+    def subtree(height: int, index: int) -> Bdd:
+        if index << height >= len(factors):
+            return space.true
+        if (height, index) not in done:
+            if height:
+                left, right = subtree(height - 1, 2 * index), subtree(height - 1, 2 * index + 1)
+                space.tidy()
+            else:
+                left, right = factors[index].function, space.true
+            done[height, index] = left.and_exists(right, space.cube(hidden_at.get((height, index), ())))
+            for half in (0, 1):
+                done.pop((height - 1, 2 * index + half), None)
+        return done[height, index]
+
+    return subtree((len(factors) - 1).bit_length(), 0)
 
 
 class Composer:
@@ -46,16 +61,16 @@ class Composer:
         self._network, self._layout, self._space = encoding.network, encoding.layout, encoding.space
         self._rank = {instance: position for position, instance in enumerate(self._layout.instances)}
         self._actions = frozenset(self._network.actions)
+        self._joined: dict[frozenset[int], Joined] = {}
         self.regions = find_regions(self._network, self.behaviours)
 
     def whole(self, keep: Collection[int]) -> Bdd:
         """All concurrent steps, with the labels in `keep`. The datum of a silent node is zero."""
-        network, space = self._network, self._space
-        if network.actions:
+        space = self._space
+        if self._network.actions:
             steps = space.any(self.framed(region, self.steps(region, keep), keep) for region in self.regions)
         else:
-            everything = Region(list(range(len(network.nodes))), list(range(len(network.instances))))
-            steps = join(space, self._factors(everything) + self._contexts, keep)
+            steps = join(space, self._everything, keep, self._joined.setdefault(frozenset(keep), {}))
         return steps & space.all(
             space.bit(bits.fires) | space.point(dict.fromkeys(bits.data, False))
             for bits in self._layout.nodes.values()
@@ -139,8 +154,9 @@ class Composer:
         return alone | (open_side & with_one_more) if helped else alone
 
     @cached_property
-    def _contexts(self) -> list[Factor]:
-        return [self._context(region) for region in self.regions if region.contextual]
+    def _everything(self) -> list[Factor]:
+        whole = Region(list(range(len(self._network.nodes))), list(range(len(self._network.instances))))
+        return self._factors(whole) + [self._context(region) for region in self.regions if region.contextual]
 
     def _context(self, region: Region) -> Factor:
         """No instance falls back where a second step, on the twin labels, shows that it need not."""

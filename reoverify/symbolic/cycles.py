@@ -1,4 +1,4 @@
-"""A quick proof, where there is one, that no run stays in a set of states for ever.
+"""A quick way to narrow down where cycles can be, often to nowhere.
 
 On a cycle every bit that rises also falls. So the moves that raise a bit which nothing lowers are on no cycle, and
 without them more bits go one way only. This looks at each event alone, and never at the length of a run.
@@ -13,8 +13,8 @@ from .events import Event
 _WIDE = 500
 
 
-def may_cycle(space: Space, events: Sequence[Event], zone: Bdd, state: set[int]) -> bool:
-    """False only if no infinite run of steps made of `events` stays in `zone`."""
+def recurrent(space: Space, events: Sequence[Event], zone: Bdd, state: set[int]) -> Bdd:
+    """A part of `zone` that holds every cycle in it of steps made of `events`."""
     events = sorted(events, key=lambda event: min(event.state, default=0))
     moves = []
     for event, local in zip(events, _projections(space, [event.state for event in events], zone, state)):
@@ -38,7 +38,7 @@ def may_cycle(space: Space, events: Sequence[Event], zone: Bdd, state: set[int])
                 for position in rising[level] | falling[level]:
                     moves[position] &= space.unchanged([level])
                     stale.add(position)
-    return any(moves)
+    return zone & space.any(move.exists(event.following) for move, event in zip(moves, events) if move)
 
 
 def _projections(space: Space, parts: Sequence[list[int]], zone: Bdd, state: set[int]) -> Iterator[Bdd]:

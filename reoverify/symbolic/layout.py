@@ -18,7 +18,7 @@ SPARE = range(2, 130, 2)
 """Levels, each with a twin, for the automaton of a formula."""
 
 _WIDE = 5
-_ALWAYS_INTERLEAVED = 11
+_ALWAYS_INTERLEAVED = 18
 
 Field = list[list[int]]
 """The levels of a value: for each of its scalars, most significant bit first."""

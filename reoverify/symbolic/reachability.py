@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from .cycles import may_cycle
+from .cycles import recurrent
 from .diagrams import Bdd
 from .encoding import Encoding
 from .events import Event, any_guard
@@ -66,4 +66,4 @@ class Reachability:
     def _drains(self, inner: Sequence[Event], zone: Bdd, superset: Bdd) -> bool:
         """Once the environment stops writing, every run leaves `zone`, as it neither gets stuck nor cycles there."""
         space, state = self._space, set(self._encoding.layout.state)
-        return zone <= any_guard(space, inner) and not may_cycle(space, inner, superset, state)
+        return zone <= any_guard(space, inner) and not recurrent(space, inner, superset, state)

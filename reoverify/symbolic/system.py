@@ -7,7 +7,7 @@ from ..limits import checkpoint
 from ..model.expressions import Expr
 from ..model.network import Network
 from .composition import Composer
-from .cycles import may_cycle
+from .cycles import recurrent
 from .diagrams import Bdd
 from .encoding import Encoding
 from .events import Event, any_guard, find_events
@@ -97,6 +97,9 @@ class System:
     def _silence(self) -> Bdd:
         return self.space.point(dict.fromkeys(self.labels, False))
 
+    def for_some_step(self, condition: Bdd) -> Bdd:
+        return condition.exists(self._all_labels)
+
     def whatever_the_step(self, condition: Bdd) -> Bdd:
         return condition.forall(self._all_labels)
 
@@ -114,7 +117,7 @@ class System:
         return Relation(self._pairs[step], bits or self.bits)
 
     def _labels_for(self, step: Bdd) -> frozenset[int]:
-        if step.top() is None or step.exists(self._all_labels) == step:
+        if step.top() is None or self.for_some_step(step) == step:
             return frozenset()
         needed, nodes = step.support() & self.labels, self.layout.nodes
         needed |= self.node_labels([node for node, bits in nodes.items() if not needed.isdisjoint(bits.data)])
@@ -142,12 +145,18 @@ class System:
                 return goal
         return self.relation(step).closure(goal, within, forward=False)
 
+    def recurrent(self, zone: Bdd, step: Bdd) -> Bdd:
+        """A part of `zone` that holds every cycle in it of such steps."""
+        space, events, nodes, state = self.space, self.events, self.layout.nodes, set(self.layout.state)
+        if (source := self.for_some_step(step)) != step:
+            events = [event for event in events if step & space.cube(nodes[node].fires for node in event.fired)]
+        # What `step` says of the state is a far smaller diagram than `zone`, and often enough to leave nothing.
+        for candidates in (source, zone) if source != space.true else (zone,):
+            zone = zone and zone & recurrent(space, events, candidates & source, state)
+        return zone
+
     def may_cycle(self, zone: Bdd, step: Bdd) -> bool:
-        """False only if no infinite run of such steps stays in `zone`."""
-        events, nodes = self.events, self.layout.nodes
-        if step != self.space.true:
-            events = [event for event in events if step & self.space.cube(nodes[node].fires for node in event.fired)]
-        return may_cycle(self.space, events, zone, set(self.layout.state))
+        return bool(self.recurrent(zone, step))
 
     @cached_property
     def faults(self) -> list[tuple[Region, Bdd]]:

@@ -1,0 +1,52 @@
+"""Where steps cannot cycle, a guarded equation has just one solution, and it can be approached from either side."""
+
+from collections.abc import Callable, Iterator
+from time import monotonic
+
+from ..logic.formulas import TRUE, Equations, Force, Formula, Not, Or, Reach, Variable, operands
+from ..model import expressions
+from ..model.expressions import Expr, disjoin
+from ..symbolic.diagrams import Bdd
+
+Stage = tuple[Bdd, ...]
+
+
+def guarding_step(equations: Equations, mentions: Callable[[Formula], bool]) -> Expr | None:
+    """The steps across which the bodies read their own variables, if that is always exactly one step away."""
+    letters: list[Expr] = []
+    pending = [(body, False) for body in equations.bodies]
+    seen = set(pending)
+    for formula, stepped in pending:
+        if not mentions(formula) or (isinstance(formula, Variable) and stepped):
+            continue
+        if isinstance(formula, Force) and not stepped:
+            letters.append(expressions.TRUE)
+        elif isinstance(formula, Reach) and not stepped and formula.hold is TRUE and len(formula.steps.edges) == 2:
+            if formula.steps.cyclic or any(letter is None for letter, _ in formula.steps.edges[1]):
+                return None
+            letters += [letter for letter, _ in formula.steps.edges[1] if letter]
+        elif not isinstance(formula, Not | Or):
+            return None
+        inner = {(part, stepped or not isinstance(formula, Not | Or)) for part in operands(formula)} - seen
+        seen |= inner
+        pending += inner
+    return disjoin(letters)
+
+
+def limit(
+    own: Iterator[Stage], opposite: Iterator[Stage], is_unique: Callable[[Stage], bool], patience: float
+) -> Stage:
+    """The last stage of `own`. If that is slow in coming and must be the last of `opposite` too, whichever ends first."""
+    due, stage = monotonic() + patience, next(own)
+    for stage in own:
+        if monotonic() > due:
+            break
+    else:
+        return stage
+    racing = [opposite, own] if is_unique(stage) else [own]
+    latest = dict.fromkeys(racing, stage)
+    while True:
+        for stages in racing:
+            if (following := next(stages, None)) is None:
+                return latest[stages]
+            latest[stages] = following
