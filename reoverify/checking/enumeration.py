@@ -58,7 +58,7 @@ def edges(checker: Checker, most: int = MOST_EDGES) -> Graph:
         checkpoint()
         return products(space.given(function, bits) if checker.is_family else space.true)
 
-    states, reaching, numbers = [], [], dict[tuple[bool, ...], int]()
+    states, reaching, numbers = list[State](), list[Products](), dict[tuple[bool, ...], int]()
     initial = system.initial.exists(system.features)
     for part in (initial, reached.exists(system.features) - initial):
         for bits in space.members(part, current):

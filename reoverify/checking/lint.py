@@ -73,7 +73,8 @@ def analyse(checker: Checker) -> Findings:
         ):
             false_optional.append(place)
     stuck = [found for member in members if checker.is_family for found in member.hidden_deadlocks()]
-    idle = idle_nodes(checker.system, reached) if drawn is None else ([], [])
+    is_circuit = drawn is None and not network.actions
+    idle = idle_nodes(checker.system, reached) if is_circuit else ([], [])
     never, starving = ([network.nodes[node].name for node in nodes] for nodes in idle)
     return Findings(network, drawn, dead, false_optional, stuck, never, starving)
 

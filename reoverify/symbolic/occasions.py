@@ -8,6 +8,7 @@ from ..model.expressions import TRUE
 from .behaviours import Behaviour
 from .diagrams import Bdd
 from .encoding import Encoding
+from .events import Event, any_guard
 from .reachability import Reachability
 from .regions import Region
 from .system import System
@@ -28,7 +29,11 @@ def reachable_from(system: System, states: Bdd) -> Bdd:
 def firing(system: System) -> dict[int, Bdd]:
     """For each node, the states with a step in which it fires."""
     space, nodes = system.space, system.layout.nodes
-    found = dict.fromkeys(range(len(system.network.nodes)), space.false)
+    events: list[list[Event]] = [[] for _ in system.network.nodes]
+    for event in system.events:
+        for node in event.fired:
+            events[node].append(event)
+    found = {node: any_guard(space, own) for node, own in enumerate(events)}
 
     def split(steps: Bdd, fires: list[tuple[int, int]]) -> None:
         """Halving hides each label log n times, not n times."""
@@ -41,7 +46,9 @@ def firing(system: System) -> dict[int, Bdd]:
             split(steps.exists(space.cube(level for level, _ in hidden)), kept)
 
     for region in system.composer.regions:
-        if fires := sorted((nodes[node].fires, node) for node in region.nodes):
+        # A region that is one event does not say which of its nodes fire.
+        if region.nodes and not any(events[node] for node in region.nodes):
+            fires = sorted((nodes[node].fires, node) for node in region.nodes)
             steps = system.composer.steps(region, {level for level, _ in fires})
             split(steps.exists(_following(system, region)), fires)
     return found
