@@ -1,9 +1,9 @@
 """`reoverify check`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +15,9 @@ from ..language.parsing import read_source
 from ..model.network import Property
 from ..writers import json, text
 from .common import Invocation, model_command
+
+if TYPE_CHECKING:
+    from ..api.jobs import Job
 
 _LOGICS = ("ltl", "ctl", "mu", "actl", "team")
 _FAIRNESS = ("fair", "weak_fair", "strong_fair")
@@ -43,6 +46,24 @@ def property_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_PROPERTY_OPTIONS):
         command = option(command)
     return command
+
+
+def job_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    local = click.option(
+        "--jobs", metavar="N", type=click.IntRange(1), help="Local processes; one per core by default."
+    )
+    return local(click.option("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask cluster.")(command))
+
+
+def checked_job(invocation: Invocation, model: Model, asked: list[Property], settings: Settings) -> "Job":
+    """Slips in the properties show here, once, and not in every job."""
+    from ..api.jobs import Job
+
+    for one in asked:
+        if one.logic == "bisim":
+            raise InputError("usage", "BISIM<< … >> cannot be split into jobs", one.where, "use reoverify compare")
+        model.prepare(one, settings)
+    return Job(invocation.path, invocation.options, asked, settings)
 
 
 def asked_properties(model: Model, given: dict[str, Any]) -> tuple[list[Property], Settings]:
@@ -77,6 +98,8 @@ def _vereofy(given: str) -> Property:
 @click.option("--to-dot", metavar="FILE", help="Vereofy's way to draw the automaton.")
 @click.option("--circuit-dot", metavar="FILE", help="Vereofy's way to draw the circuit.")
 @click.option("--load-builtins", is_flag=True, help="For Vereofy's sake; the built-ins are always loaded.")
+@click.option("--slices", metavar="K", type=click.IntRange(1, 10_000), help="Split a family into K jobs.")
+@job_options
 @model_command
 def check(invocation: Invocation, **given: Any) -> int:
     """Check properties: those given, else the file's PROPERTYs, else --deadlock.
@@ -85,18 +108,22 @@ def check(invocation: Invocation, **given: Any) -> int:
     Example:
       reoverify check circuit.rsl --deadlock --ltl "G (A -> F B)"
     """
+    if not given["slices"] and (given["jobs"] or given["scheduler"]):
+        raise InputError("usage", "--jobs and --scheduler need --slices")
     model = invocation.load()
     asked, settings = asked_properties(model, given)
-    checks = [
-        _bisimulation(invocation, model, one) if one.logic == "bisim" else model.prepare(one, settings) for one in asked
-    ]
+    answers = (
+        _in_slices(invocation, model, asked, settings, given)
+        if given["slices"]
+        else _in_turn(invocation, model, asked, settings)
+    )
     files = _evidence_files(invocation, given)
     for option, view in (("to_dot", "automaton"), ("circuit_dot", "circuit")):
         if given[option]:
             model.draw(given[option], view, "dot")
     results: list[Result] = []
-    for run in checks:
-        results.append(run())
+    for result in answers:
+        results.append(result)
         if len(results) == 1:
             _introduce(invocation, model)
         invocation.give(results[-1], given["show_hidden"])
@@ -108,9 +135,23 @@ def check(invocation: Invocation, **given: Any) -> int:
     return int(not all(results))
 
 
-def _bisimulation(invocation: Invocation, model: Model, asked: Property) -> Callable[[], Result]:
-    other = Invocation(invocation.path, invocation.options | {"system": asked.text}, invocation.as_json).load()
-    return lambda: model.compare(other)
+def _in_turn(invocation: Invocation, model: Model, asked: list[Property], settings: Settings) -> Iterator[Result]:
+    def prepared(one: Property) -> Callable[[], Result]:
+        if one.logic != "bisim":
+            return model.prepare(one, settings)
+        other = Invocation(invocation.path, invocation.options | {"system": one.text}, invocation.as_json).load()
+        return lambda: model.compare(other)
+
+    return (run() for run in [prepared(one) for one in asked])
+
+
+def _in_slices(
+    invocation: Invocation, model: Model, asked: list[Property], settings: Settings, given: dict[str, Any]
+) -> Iterator[Result]:
+    from ..api.slices import check_in_slices
+
+    job = checked_job(invocation, model, asked, settings)
+    return check_in_slices(model, job, given["slices"], given["jobs"], given["scheduler"])
 
 
 def _evidence_files(invocation: Invocation, given: dict[str, Any]) -> list[tuple[str, str | None]]:

@@ -124,17 +124,19 @@ class Invocation:
 
 
 def model_command(function: Callable[..., int | None]) -> Callable[..., None]:
-    """Adds the options that pick a model, and turns whatever happens into a message and an exit status."""
+    """Adds the options that pick a model, and turns whatever happens into a message and an exit status.
+
+    Where the work is done by jobs (a sweep, or slices), the limits on time and memory are each job's own.
+    """
 
     @wraps(function)
     def command(path: str | None, as_json: bool, **given: Any) -> None:
         options: Any = {name: given.pop(name) for name in Options.__annotations__}
         invocation = Invocation(path, options, as_json)
         progress = invocation.progress if sys.stderr.isatty() and not given.get("interactive") else None
+        bounds = (None, None) if given.get("slices", "jobs" in given) else (options["timeout"], options["memory"])
         try:
-            status = limits.supervised(
-                lambda: function(invocation, **given), options["timeout"], options["memory"], progress
-            )
+            status = limits.supervised(lambda: function(invocation, **given), *bounds, progress)
         except ReoverifyError as error:
             status = invocation.fail(error)
         except KeyboardInterrupt:
