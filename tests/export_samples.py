@@ -11,7 +11,6 @@ from circuits import read_rsl
 from reoverify.errors import Source
 from reoverify.explicit.graph import explore
 from reoverify.model.evaluation import Fault
-from reoverify.model.types import size
 from reoverify.readers import read_file, read_text
 from reoverify.readers.options import ReadOptions
 
@@ -71,13 +70,16 @@ SAMPLES = {
     "unread.rsl": "MODULE M { in: A; var: Data last := 0; -[ {A} ]-> last := #A; }",
     "cells.treo": """
         cells(a?, b!) { #RBA $m = 0; {a} $m' != a  {b} b = $m, $m' != null  {a, b} $m != $m', a = b }""",
+    "nets.vmc": """
+        P = a(1).b.P + c.P   Q = a(?X).[X = 1] c.Q   R = a(2).R + b.nil
+        net Both = P /a/ Q   net SYS = Both /b/ R""",
     "labels.aut": 'des (0, 4, 3)\n(0, "A(1)|B(7)", 1)\n(1, "tau", 2)\n(2, "A(0)", 0)\n(1, "ping", 1)\n',
     "machine.dot": """digraph { FM = "tea or milk"; 0 [initial=True];
-        0 -> 1 [label="pay(Euro) | True"]; 0 -> 1 [label="pay(Cent) | milk"]; 1 -> tea [label="tea | tea"];
+        0 -> 1 [label="pay(Euro) | True"]; 0 -> 1 [label="pay(Cent) | milk"]; 1 -> tea [label="tea(Cup) | tea"];
         tea -> "all done" [label="give(Cup) | True"]; "all done" -> 0 [label="- | not milk"]; }""",
 }
 EXAMPLES = Path(__file__).parent.parent / "examples"
-SMALL_EXAMPLES = ["discriminator.rsl", "auth.feta", "race.feta", "alternator.treo"]
+SMALL_EXAMPLES = ["discriminator.rsl", "auth.feta", "race.feta", "alternator.treo", "vending.dot"]
 
 
 def sample(name):
@@ -133,13 +135,12 @@ class Lts(NamedTuple):
     edges: set
 
 
-def lts(network, product=frozenset(), like=None):
-    """Labels hold node names and data, without the datum of a node that has but one (in `like`, if given)."""
-    graph, original = explore(network, product), like or network
-    bare = {node.name for node in original.nodes if node.visible and size(node.type) == 1}
+def lts(network, product=frozenset()):
+    """Labels hold the names and data of visible nodes."""
+    graph = explore(network, product)
 
     def named(label):
-        return frozenset((name := network.nodes[node].name, None if name in bare else datum) for node, datum in label)
+        return frozenset((network.nodes[node].name, datum) for node, datum in label)
 
     edges = {(source, named(label), target) for source, label, target in graph.transitions(network)}
     return Lts(set(graph.initial), set(graph.steps), edges)

@@ -117,7 +117,7 @@ def check_mcrl2(folder, network, traversal="depth", product=frozenset()):
     types = {node.name: node.type for node in network.nodes if node.visible}
 
     def ours(label):
-        return frozenset((spelt.get(n, n), _leaves("" if d is None else show(d, types[n]))) for n, d in label)
+        return frozenset((spelt.get(n, n), _leaves(show(d, types[n]) if size(types[n]) > 1 else "")) for n, d in label)
 
     def theirs(label):
         actions = [action.partition("(") for action in label.split("|") if action != "tau"]

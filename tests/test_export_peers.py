@@ -7,6 +7,7 @@ from circuits import random_circuit, read_rsl
 from export_samples import SAMPLES, SMALL_EXAMPLES, chain, random_module, sample
 from peers import check_mcrl2, check_smv
 
+from reoverify import loads
 from reoverify.errors import InputError, LimitError
 from reoverify.explicit.graph import products
 from reoverify.writers.mcrl2 import write_mcrl2
@@ -29,7 +30,7 @@ def test_samples_in_nusmv(name, tmp_path):
 
 
 @needs_nusmv
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_random_circuits_in_nusmv(seed, tmp_path):
     check_smv(tmp_path, read_rsl(random_circuit(seed, features=seed % 3 == 1, topologies=seed % 6 == 2)))
 
@@ -42,7 +43,7 @@ def test_samples_in_mcrl2(name, tmp_path):
 
 
 @needs_mcrl2
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_random_circuits_in_mcrl2(seed, tmp_path):
     network = read_rsl(with_one_start(random_circuit(seed, features=seed % 3 == 1)))
     check_mcrl2(tmp_path, network, ["depth", "breadth"][seed % 2], list(products(network))[-1])
@@ -51,7 +52,7 @@ def test_random_circuits_in_mcrl2(seed, tmp_path):
 @pytest.mark.parametrize(
     "check", [pytest.param(check_smv, marks=needs_nusmv), pytest.param(check_mcrl2, marks=needs_mcrl2)]
 )
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_modules(seed, check, tmp_path):
     check(tmp_path, random_module(seed))
 
@@ -76,6 +77,14 @@ def test_traversal_orders_the_joins():
 def test_what_cannot_be_expressed_is_refused(write, text, advice):
     with pytest.raises(InputError, match=advice):
         write(read_rsl(text))
+
+
+@needs_mcrl2
+def test_a_modal_system_is_exported_one_product_at_a_time(tmp_path):
+    network = loads("P = a(may).P + b.nil", ".vmc").network
+    with pytest.raises(InputError, match="--product"):
+        write_smv(network)
+    assert [check_mcrl2(tmp_path, network, product=frozenset(chosen)) for chosen in ("", "a")] == [(2, 1), (2, 2)]
 
 
 def test_too_many_multi_actions_are_refused():

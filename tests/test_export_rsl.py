@@ -21,7 +21,7 @@ def assert_round_trip(network):
     assert set(products(again)) == set(products(network))
     for product in products(network):
         ours = lts(network, product)
-        theirs = lts(again, product, like=network)
+        theirs = lts(again, product)
         assert (len(theirs.states), len(theirs.edges)) == (len(ours.states), len(ours.edges))
         assert bisimilar(ours, theirs)
 
@@ -87,8 +87,9 @@ def test_context_rule_that_would_change_is_refused():
         write_rsl(read_rsl(lossy))
 
 
-def test_unlike_data_are_refused():
-    network = read_text(Source("m.aut", 'des (0, 2, 2)\n(0, "a(1)", 1)\n(1, "b(red)", 0)'), ".aut", ReadOptions())
+@pytest.mark.parametrize("label", ["a(1)", "a"])
+def test_unlike_data_are_refused(label):
+    network = read_text(Source("m.aut", f'des (0, 2, 2)\n(0, "{label}", 1)\n(1, "b(red)", 0)'), ".aut", ReadOptions())
     with pytest.raises(InputError, match="one type"):
         write_rsl(network)
 

@@ -9,6 +9,7 @@ from typing import Any
 from .automata import Assignment, Automaton, Transition
 from .evaluation import Fault, Undefined, evaluate
 from .expressions import FALSE, TRUE, Expr, conjoin, constant, disjoin, negate
+from .modal import ModalNetwork
 from .network import FeatureModel, InstanceName, Network
 
 Replacement = Callable[[Expr], Expr | None]
@@ -90,6 +91,10 @@ def specialise(network: Network, product: frozenset[str]) -> Network:
         )
         for node in network.nodes
     ]
+    if isinstance(network, ModalNetwork):
+        # Whether this is a product has been decided, and the system that was explored is the whole family's.
+        hazards = tuple(map(fixed, network.hazards))
+        network = replace(network, markers={}, constraints=(), live=False, wanted=TRUE, hazards=hazards, explored=[])
     return replace(
         network,
         instances=tuple(instances),

@@ -13,6 +13,7 @@ from ..explicit.flows import port_sets
 from ..model.automata import Assignment, Automaton, Port, Transition, Variable
 from ..model.evaluation import evaluate
 from ..model.expressions import FALSE, TRUE, Expr, active, conjoin, equal, mentioned, negate, only, rewrite
+from ..model.modal import ModalNetwork
 from ..model.network import Instance, Network, Node
 from ..model.products import map_transition, specialise
 from ..model.types import BOOL, UNIT
@@ -30,6 +31,9 @@ def prepared(network: Network, product: frozenset[str] | None) -> Network:
     """The family or one product of it, in which an instance that is never present has only its variables."""
     if product is not None:
         network = specialise(network, product)
+    if isinstance(network, ModalNetwork) and network.features.names:
+        message = f"cannot export {network.name} as a family: its products depend on which actions they reach"
+        raise InputError("export", message, None, "pick one product with --product")
 
     @cache
     def frozen(automaton: Automaton) -> Automaton:

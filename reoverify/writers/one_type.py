@@ -41,16 +41,16 @@ def _merged(one: Type, other: Type) -> Type | None:
 
 
 def common_type(nodes: Iterable[Node]) -> Type:
-    """Visible data keep their values. Hidden data, and the one value of a node without data, may be recoded."""
+    """Visible data keep their values. Hidden data may be recoded."""
     data: Type | None = None
-    for node in sorted(nodes, key=lambda node: (size(node.type) == 1, not node.visible)):
+    for node in sorted(nodes, key=lambda node: not node.visible):
         if data is None:
             data = node.type
         elif node.type != data and (node.visible or size(node.type) > 1):
             wider = _merged(data, node.type)
-            if not wider and size(node.type) > (1 if node.visible else size(data)):
+            if not wider and (node.visible or size(node.type) > size(data)):
                 message = f"cannot export to RSL, where all nodes carry one type: {node.name} has {node.type}"
-                raise InputError("export", f"{message}, and others {data}", None, "export .mcrl2, .smv or .aut")
+                raise InputError("export", f"{message}, and others {data}", None, "export .dot, .aut, .mcrl2 or .smv")
             data = wider or data
     return data or UNIT
 
