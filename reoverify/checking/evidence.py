@@ -1,6 +1,6 @@
 """Shows why a formula holds or fails in a state, following its operators down to the atoms."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from itertools import pairwise
 
 from ..errors import InternalError
@@ -12,6 +12,7 @@ from ..logic.formulas import (
     Formula,
     Not,
     Or,
+    Path,
     Persist,
     Reach,
     Solution,
@@ -20,8 +21,10 @@ from ..logic.formulas import (
 )  # fmt: skip
 from ..model.traces import Branch
 from ..symbolic.diagrams import Bdd
+from .audit import Audit
 from .fixpoints import Bindings, Evaluator
-from .runs import Runs
+from .runs import Fairness, Runs
+from .strategies import Strategy
 from .walks import Walk
 
 _MOST_BRANCHES = 24
@@ -38,12 +41,19 @@ class Explainer:
         self._seen: dict[Hashable, tuple[Walk, int]] = {}
         self._stages: dict[Hashable, list[tuple[Bdd, ...]]] = {}
         self._showable: dict[tuple[Formula, bool], bool] = {}
-        self.notes: dict[str, None] = {}
+        self._strategies: dict[tuple[int, ...], Strategy] = {}
+        self._notes: dict[str, None] = {}
+
+    @property
+    def notes(self) -> list[str]:
+        return [*(line for strategy in self._strategies.values() for line in strategy.lines()), *self._notes]
 
     def show(self, walk: Walk, formula: Formula, holds: bool, bound: Bindings) -> None:
         match formula:
             case Not(operand):
                 self.show(walk, operand, not holds, bound)
+            case _ if not self.has_path(formula, holds):
+                self._stop_at(formula, holds)
             case Or(parts) if holds:
                 ranked = sorted(parts, key=lambda part: self.has_path(part, True))
                 part = next(part for part in ranked if walk.here & self._evaluator.states(part, bound))
@@ -53,12 +63,9 @@ class Explainer:
                 shown = [part for part in parts if self.has_path(part, False)]
                 for part in shown[1:]:
                     self._aside(walk, len(walk.steps), part, False, bound)
-                if shown:
-                    self.show(walk, shown[0], False, bound)
+                self.show(walk, shown[0], False, bound)
             case Solution(equations, index) | Variable(equations, index):
                 self._unroll(walk, self._entered.setdefault(equations, Solution(equations)), index, holds, bound)
-            case _ if not holds or formula is FAIR:
-                pass
             case Reach():
                 self._reach(walk, formula, bound)
             case Persist(hold):
@@ -69,6 +76,13 @@ class Explainer:
                 self._run(walk, formula)
             case Force():
                 self._strategy(walk, formula, bound)
+
+    def _stop_at(self, formula: Formula, holds: bool) -> None:
+        if text := formula.claim:
+            text, holds = (text[2:-1], not holds) if text.startswith("!(") else (text, holds)
+            scope = "strategies" if isinstance(formula, Force) or text.startswith(("<<", "[[")) else "paths"
+            verdict = "holds" if holds else "fails"
+            self._notes[f"That '{text}' {verdict} there is a fact about all {scope}, which no one path shows."] = None
 
     def has_path(self, formula: Formula, holds: bool) -> bool:
         if (key := (formula, holds)) not in self._showable:
@@ -83,7 +97,7 @@ class Explainer:
     def _branch(self, walk: Walk, position: int, claim: str, extend: Callable[[Walk], None]) -> bool:
         self._branches += 1
         if self._branches > _MOST_BRANCHES:
-            self.notes[f"Only the first {_MOST_BRANCHES} branches are shown."] = None
+            self._notes[f"Only the first {_MOST_BRANCHES} branches are shown."] = None
             return False
         side = Walk(self._system, walk.product, self._system.encoding.state_point(walk.trace().states[position]))
         extend(side)
@@ -95,7 +109,7 @@ class Explainer:
         inner = formula.operand if isinstance(formula, Not) else formula
         self._branch(walk, position, inner.claim, lambda side: self.show(side, formula, holds, bound))
 
-    def _along(self, walk: Walk, positions: range, hold: Formula, bound: Bindings) -> None:
+    def _along(self, walk: Walk, positions: Iterable[int], hold: Formula, bound: Bindings) -> None:
         for position in positions if self.has_path(hold, True) else ():
             self._aside(walk, position, hold, True, bound)
 
@@ -118,21 +132,29 @@ class Explainer:
         start, runs = len(walk.steps), Runs(self._system, constraint, space.false, memory)
         if not walk.follow(runs, at(steps.start), accepted, hold | accepted):
             raise InternalError("a path that the fixpoint promised does not exist")
+        if walk.steps[start:]:
+            Audit(self._system, walk.trace()).require(Path("some", (Path("atom"),), steps=steps), start)
         self._along(walk, range(start, len(walk.steps)), formula.hold, bound)
         walk.here &= goal
         self.show(walk, formula.goal, True, bound)
 
     def _run(self, walk: Walk, formula: Exists) -> None:
-        fair = self._evaluator.states(FAIR)
+        fair, path, start = self._evaluator.states(FAIR), formula.path, len(walk.steps)
         tableau, runs = self._evaluator.tableau(formula)
-        if not formula.path.finite:
+        if path.finite:
+            # The loops of a deadlock are no real steps, so they must not count towards the length.
+            finished = tableau.finished() & fair
+            finished = runs.backward(finished & runs.ends, runs.ends) | finished if runs.ends else finished
+            if not walk.follow(runs, tableau.start, finished, fair):
+                raise InternalError("a violation that the fixpoint promised does not exist")
+        else:
             walk.lasso(runs, tableau.start, fair)
-            return
-        # The loops of a deadlock are no real steps, so they must not count towards the length.
-        finished = tableau.finished() & fair
-        finished = runs.backward(finished & runs.ends, runs.ends) | finished if runs.ends else finished
-        if not walk.follow(runs, tableau.start, finished, fair):
-            raise InternalError("a violation that the fixpoint promised does not exist")
+        audit = Audit(self._system, trace := walk.trace())
+        audit.require(path, start)
+        if path.finite and self._evaluator.fairness != Fairness() and not trace.deadlock:
+            self._notes["A fair run goes on from the last state, so fairness does not rule this out."] = None
+        if path.steps and (goal := path.parts[0].state):
+            self._along(walk, audit.matching(path.steps, start), goal, {})
 
     def _unroll(self, walk: Walk, fixpoint: Solution, index: int, holds: bool, bound: Bindings) -> None:
         """Unfold once: towards the earlier stage that a least fixpoint rests on, or round the loop of a greatest."""
@@ -143,7 +165,7 @@ class Explainer:
             walk.loop = position if earlier is walk and position < len(walk.steps) else None
             return
         if len(walk.steps) > _MOST_UNROLLED_STEPS:
-            self.notes[f"The run goes on; only its first {_MOST_UNROLLED_STEPS:,} steps are shown."] = None
+            self._notes[f"The run goes on; only its first {_MOST_UNROLLED_STEPS:,} steps are shown."] = None
             return
         self._seen[key], stage = (walk, len(walk.steps)), evaluator.solution(fixpoint, bound)
         if equations.least == holds:
@@ -159,29 +181,18 @@ class Explainer:
         if (key := (formula, state)) in self._seen:
             return
         self._seen[key] = walk, len(walk.steps)
-        names = ", ".join(system.network.nodes[node].name for node in formula.nodes) or "no node"
-        self.notes[f"The strategy: at {names}, offer the steps shown and withhold all others."] = None
-        visible, (possible, wrong) = (
-            system.node_labels(system.network.visible),
-            evaluator.winning_labels(formula, bound),
-        )
-        good = (walk.here & possible) - wrong
-        offered = good & evaluator.uncontrolled(formula)
-        if good and not offered:
-            least = good.least()
-            offered = space.point({level: least[level] for level in visible})
-        levels = [*visible, *(level + 1 for level in system.layout.state)]
-        options = (walk.here & offered).and_exists(system.labelled(visible), system.bits.current & system.features)
-        plays = (space.point(bits) for bits in space.members(options, levels))
+        strategy = self._strategies.setdefault(tuple(formula.nodes), Strategy(evaluator, formula.nodes))
+        plays = strategy.plays(walk, formula, bound)
 
         def play(side: Walk, step: Bdd) -> None:
-            target = next(target for case, target in formula.outcomes if side.here & step & evaluator.step(case))
-            side.advance(Runs(system, step, space.false), space.true, space.true)
+            steps = side.here & step & system.labelled(system.labels)
+            case, target = next((case, target) for case, target in formula.outcomes if steps & evaluator.step(case))
+            side.advance(Runs(system, step & evaluator.step(case), space.false), space.true, space.true)
             self.show(side, target, True, bound)
 
         position, first = len(walk.steps), next(plays, None)
         if first:
             play(walk, first)
         for other in plays:
-            if not self._branch(walk, position, "the strategy also allows", lambda side, step=other: play(side, step)):  # type: ignore[misc]
+            if not self._branch(walk, position, "the play may also go", lambda side, step=other: play(side, step)):  # type: ignore[misc]
                 break

@@ -36,7 +36,8 @@ class Walk:
         self.settle()
         assert self._initial is not None
         deadlock = not self.here & self.system.enabled(self.system.space.true)
-        return Trace(self.product, self._initial, tuple(self.steps), self.loop, deadlock, tuple(self.branches))
+        branches = tuple(sorted(self.branches, key=lambda branch: branch.position))
+        return Trace(self.product, self._initial, tuple(self.steps), self.loop, deadlock, branches)
 
     def advance(self, runs: Runs, memory: Bdd, targets: Bdd, step: Bdd | None = None) -> Bdd:
         """Take one step in which as little as possible moves, and give the memory after it."""
@@ -76,7 +77,9 @@ class Walk:
         """Go on for ever within `zone`, on a fair run."""
         relation, true = runs.relation, self.system.space.true
         core = trimmed(runs.core(zone & self._product), relation, forward=True)
+        entry, first = (self.here, self._initial), len(self.steps)
         position = self.follow(runs, memory, core, zone)
+        shortest = len(self.steps)
         demands = [*runs.fairness.justice, *(step for _, step in runs.fairness.compassion)]
         # A round that cannot get back to its start has sunk to a lower component, of which there are only so many.
         while position:
@@ -89,6 +92,29 @@ class Walk:
                     closing = self.here & there & runs.taking(step).pre(anchor)
                     position, moved = self.advance(runs, there, anchor if closing else core, step), True
             if self.follow(runs, position, anchor, core):
-                self.loop = mark if len(self.steps) > mark else None
+                cycle = self.steps[mark:]
+                if mark > shortest:
+                    # The rounds that failed were a detour.
+                    (self.here, self._initial), self.steps = entry, self.steps[:first]
+                    self.follow(runs, memory, anchor, zone)
+                    self.settle()
+                    self.steps += cycle
+                self._close(cycle, first)
                 return
         raise InternalError("a fair run that the fixpoint promised does not exist")
+
+    def _close(self, cycle: list[Step], earliest: int) -> None:
+        """The steps end with `cycle`. Spell the same infinite run with fewer, which the memory of a formula hides."""
+        if not cycle:
+            return
+        size, states = len(cycle), self.trace().states
+        period = next(k for k in range(1, size + 1) if size % k == 0 and cycle[k:] == cycle[:-k])
+        start = len(self.steps) - size
+        while (
+            start > earliest
+            and self.steps[start - 1] == self.steps[start - 1 + period]
+            and states[start - 1] == states[start - 1 + period]
+        ):
+            start -= 1
+        self.steps, self.loop = self.steps[: start + period], start
+        self._arrive(self.steps[-1].target)

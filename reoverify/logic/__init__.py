@@ -3,43 +3,46 @@
 import re
 from importlib import import_module
 
-from ..errors import InputError
+from ..errors import InputError, Source
 from ..language.checker import as_condition
 from ..model.expressions import Expr
 from ..model.network import Network, Property
 from .formulas import Formula, Question
 from .reading import formula_scope, parse_atom
 
-_SIGNS_OF_OTHER_LOGICS = {
-    "ltl": [(r"\b[AE][XFG]\b", "CTL", "--ctl"), (r"\b[mn]u \w+ *\.|true\*", "the mu-calculus", "--mu")],
-    "ctl": [
-        (r"\b[mn]u \w+ *\.|true\*", "the mu-calculus", "--mu"),
-        (r"(?<![\w.>\]] )\b[XFG] |^\[\]|^<>", "LTL", "--ltl"),
-    ],
-    "mu": [(r"\b[AE][XFG]\b", "CTL", "--ctl"), (r"^[XFG] ", "LTL", "--ltl")],
-}
+_QUOTED_OR_COMMENT = r"""("[^"\n]*"|[“„][^“”\n]*[”“])|//[^\n]*|/\*(?s:.*?)\*/"""
+# Where an operand is due, `%` cannot be the remainder.
+_COMMENTS = {"ltl": _QUOTED_OR_COMMENT, "ctl": _QUOTED_OR_COMMENT, "mu": _QUOTED_OR_COMMENT + r"|(?<=[,(\n]) *%[^\n]*"}
+_SINGLE_QUOTES = str.maketrans("‘’", "“”")
 
 
 def read_question(network: Network, asked: Property, fair: Formula) -> Question:
     """`fair` holds in the states where a fair run starts."""
-    scope = formula_scope(network, asked.where.source)
+    scope = formula_scope(network, _without_comments(asked))
     try:
         question: Question = import_module(f"{__name__}.{asked.logic}").read(
             scope, (asked.where.offset, asked.end), fair
         )
     except InputError as error:
-        if error.code == "syntax" or (error.code == "unknown-name" and re.search("'[AE]?[XFG]+'", error.message)):
-            error.suggestion = _other_logic(asked) or error.suggestion
+        from .hints import hint
+
+        error.suggestion = hint(asked.logic, asked.text, error) or error.suggestion
+        if error.where and error.where.source is scope.source:
+            error.where = error.where._replace(source=asked.where.source)
         raise
     return question
 
 
-def _other_logic(asked: Property) -> str | None:
-    for sign, name, option in _SIGNS_OF_OTHER_LOGICS.get(asked.logic, ()):
-        if re.search(sign, asked.text):
-            return f"this looks like {name}; use {option}"
-    joined = re.search(r"\b[XFG]{2,}\b", asked.text)
-    return f"write {' '.join(joined[0])}, with spaces" if joined else None
+def _without_comments(asked: Property) -> Source:
+    """Brackets are matched before what they hold is parsed, so comments go first. All offsets stay."""
+    source, start = asked.where
+    if asked.logic not in _COMMENTS:
+        return source
+    written = source.text[start : asked.end]
+    plain = re.sub(
+        _COMMENTS[asked.logic], lambda found: found[1] or re.sub(".", " ", found[0]), written.translate(_SINGLE_QUOTES)
+    )
+    return source if plain == written else source._replace(text=source.text[:start] + plain + source.text[asked.end :])
 
 
 def read_atom(network: Network, asked: Property) -> Expr:

@@ -27,12 +27,15 @@ from .formulas import (
     diamond,
     either,
     neg,
+    premise,
     until,
 )  # fmt: skip
 from .reading import (
     Span,
     conjuncts,
     content,
+    needs_guard,
+    nodes_named,
     parse_atom,
     ranged_scopes,
     read_stream,
@@ -44,6 +47,7 @@ from .reading import (
 from .streams import Combined, Nfa, Stream
 
 _GRAMMAR = Grammar("rsl/expression.lark", "logic/enclosed.lark", "logic/ctl.lark", start=("start", "until"))
+_SHAPES = str.maketrans("□◻◇◊⋄", "GGFFF")
 
 
 def read(scope: Scope, span: Span, fair: Formula) -> Question:
@@ -58,6 +62,8 @@ def _parse_enclosed(tree: Syntax, scope: Scope) -> None:
     """Brackets were read as plain text, since what follows them decides what they hold."""
     for part in list(tree.iter_subtrees()):
         last = part.children[-1] if part.children else None
+        if part.data == "prefix" and isinstance(op := part.children[0], Token):
+            part.children[0] = op.update(value=op.translate(_SHAPES))
         if part.data == "enabled":
             part.data, part.children[1] = "call", parse_atom(scope, content(part.children[1]))
         elif part.data in ("quantified", "strategic") and last and last.data == "bracketed":
@@ -65,6 +71,12 @@ def _parse_enclosed(tree: Syntax, scope: Scope) -> None:
             _parse_enclosed(part.children[-1], scope)
         elif part.data == "prefix" and last and last.data == "array" and len(last.children) == 1:
             part.children[-1] = last.children[0]
+
+
+def _controlled(syntax: Syntax, scope: Scope) -> list[int]:
+    if isinstance(found := meaning(syntax, scope), dict):
+        return as_ports(found, syntax, scope)
+    return [node.position for node in nodes_named(syntax, scope)]
 
 
 def _always(hold: Formula) -> Formula:
@@ -95,12 +107,12 @@ class _States:
         match syntax.data if id(syntax) in self._temporal else None, syntax.children:
             case "negation", [_, operand]:
                 return neg(of(operand))
-            case "conjunction", parts:
-                return both(map(of, parts))
-            case "disjunction", parts:
-                return either(map(of, parts))
-            case "implies", [left, right]:
-                return either([neg(of(left)), of(right)])
+            case "conjunction" | "disjunction" | "implies", [first, *parts]:
+                found = [neg(of(first)) if syntax.data == "implies" else of(first)]
+                decisive = FALSE if syntax.data == "conjunction" else TRUE
+                for part in parts:
+                    found += [] if decisive in found and needs_guard(part) else [of(part)]
+                return both(found) if decisive is FALSE else either(found)
             case "iff" | "xor", [left, right]:
                 same = either([both([of(left), of(right)]), both([neg(of(left)), neg(of(right))])])
                 return same if syntax.data == "iff" else neg(same)
@@ -141,7 +153,7 @@ class _States:
 
     def _strategic(self, coalition: Syntax, objective: Syntax, scope: Scope) -> Formula:
         named = [parse_atom(scope, span_of(part)) for part in split(coalition.children[1:-2], ",") if part]
-        nodes = [node for one in named for node in as_ports(meaning(one, scope), one, scope)]
+        nodes = [node for one in named for node in _controlled(one, scope)]
         can = coalition.children[0].type == "CAN"
         *first, last = objective.children
         goal = self.of(last, scope) if can else neg(self.of(last, scope))
@@ -165,11 +177,15 @@ class _States:
         return found if can else neg(found)
 
     def premises(self, syntax: Syntax, scope: Scope, always: bool = False) -> Iterator[Formula]:
-        """What must occur for the implications under `AG` to say anything."""
+        """What must occur for the implications under `AG`, and `A[r] f`, to say anything."""
         for part, inner in conjuncts(syntax, scope):
             if part.data == "prefix" and part.children[0] == "AG":
                 yield from self.premises(part.children[1], inner, always=True)
             elif part.data == "implies" and always:
-                premise = self.of(part.children[0], inner)
-                if premise not in (TRUE, FALSE):
-                    yield claimed(self._exists("F", premise), unparse(part.children[0]))
+                if (first := self.of(part.children[0], inner)) not in (TRUE, FALSE):
+                    yield premise(self._exists("F", first), unparse(part.children[0]))
+            elif part.data == "matched" and part.children[0] == "A":
+                _, stream, goal = part.children
+                if stream.data == "bracketed" and self.of(goal, inner) is not FALSE:
+                    occurs = self._matched(read_stream(stream, inner), TRUE, some=True)
+                    yield premise(self._exists("F", occurs) if always else occurs, unparse(stream))

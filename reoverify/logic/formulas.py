@@ -166,6 +166,11 @@ def claimed(formula: Formula, text: str) -> Formula:
     return formula
 
 
+def premise(occurs: Formula, text: str) -> Formula:
+    """For `Question.premises`."""
+    return Or([occurs], claim=text)
+
+
 def operands(formula: Formula) -> list[Formula]:
     match formula:
         case Not(operand):

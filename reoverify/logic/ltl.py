@@ -10,7 +10,7 @@ from ..model.expressions import FALSE, TRUE, negate
 from . import formulas
 from .formulas import Formula, Path, Question
 from .paths import eventually, some_run
-from .reading import Span, conjuncts, ranged_scopes, read_stream, temporal_parts
+from .reading import Span, conjuncts, needs_guard, ranged_scopes, read_stream, temporal_parts
 from .streams import Nfa
 
 _GRAMMAR = Grammar("rsl/expression.lark", "logic/enclosed.lark", "logic/ltl.lark")
@@ -21,8 +21,9 @@ def read(scope: Scope, span: Span, fair: Formula) -> Question:
     tree = _GRAMMAR.parse(scope.source, span=span)
     paths = _Paths(tree)
     violated = some_run(paths.of(tree, scope, False), fair)
-    premises = tuple(formulas.claimed(some_run(path, fair), text) for text, path in paths.premises(tree, scope))
-    return Question(unparse(tree), formulas.neg(violated), premises)
+    premises = tuple(formulas.premise(some_run(path, fair), text) for text, path in paths.premises(tree, scope))
+    text = unparse(tree)
+    return Question(text, formulas.claimed(formulas.neg(violated), text), premises)
 
 
 class _Paths:
@@ -52,12 +53,13 @@ class _Paths:
         match syntax.data if id(syntax) in self._temporal else None, syntax.children:
             case "negation", [_, operand]:
                 return no(operand)
-            case "conjunction", parts:
-                return all_of(*map(yes, parts))
-            case "disjunction", parts:
-                return any_of(*map(yes, parts))
-            case "implies", [left, right]:
-                return any_of(no(left), yes(right))
+            case "conjunction" | "disjunction" | "implies", [first, *parts]:
+                found = [no(first) if syntax.data == "implies" else yes(first)]
+                decisive = FALSE if (syntax.data == "conjunction") == holds else TRUE
+                for part in parts:
+                    decided = any(one.op == "atom" and one.atom is decisive for one in found)
+                    found += [] if decided and needs_guard(part) else [yes(part)]
+                return all_of(*found) if syntax.data == "conjunction" else any_of(*found)
             case "iff", [left, right]:
                 return all_of(any_of(no(left), yes(right)), any_of(yes(left), no(right)))
             case "xor", [left, right]:

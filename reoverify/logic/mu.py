@@ -6,18 +6,17 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from lark import Token
+from lark import Token, Tree
 
 from .. import limits
 from ..errors import InputError, LimitError, Location
 from ..language import printing
-from ..language.checker import as_condition, as_expr, as_type, meaning
+from ..language.checker import as_condition, as_type
 from ..language.datatypes import as_value
 from ..language.parsing import MODELS, Grammar, Syntax
 from ..language.scopes import Scope
-from ..language.selection import as_port
 from ..model import expressions
-from ..model.expressions import Expr, conjoin, constant, disjoin, equal, negate, only
+from ..model.expressions import Expr, conjoin, constant, disjoin, negate
 from ..model.types import BOOL, IntType, Type, Value, size, values
 from .formulas import (
     FALSE,
@@ -34,13 +33,17 @@ from .formulas import (
     diamond,
     either,
     neg,
+    premise,
 )  # fmt: skip
-from .reading import Span, content, counted, parse_atom, span_of, split, state_condition
+from .multiactions import multi_action, parse_data
+from .reading import Span, content, counted, needs_guard, parse_atom, span_of, split, state_condition
 from .streams import Stream, choice, sequence, star
 
 _GRAMMAR = Grammar("logic/enclosed.lark", "logic/mu.lark")
 _INFINITE = ("Nat", "Int", "Pos", "Real")
-_ACTION_WORDS = {"true": expressions.TRUE, "false": expressions.FALSE, "tau": only([])}
+_ACTION_WORDS = {"true": expressions.TRUE, "false": expressions.FALSE}
+_MODEL = "§"
+"""The key of the scope before any variable is bound."""
 
 
 unparse = partial(printing.unparse, mu=True)
@@ -64,7 +67,7 @@ def read(scope: Scope, span: Span, fair: Formula) -> Question:
             advice = "model time with TIMER, and count its ticks with tick{n}"
             raise InputError("time", "there is no real time, so no `@`", error.where, advice) from None
         raise
-    scope = scope.with_names({} if scope.get("Bool") else {"Bool": BOOL})
+    scope = scope.with_names({"Bool": scope.get("Bool") or BOOL, _MODEL: scope})
     return Question(unparse(tree), _formula(tree, scope, True), tuple(_premises(tree, scope)), takes_fairness=False)
 
 
@@ -75,36 +78,40 @@ def _formula(syntax: Syntax, scope: Scope, positive: bool) -> Formula:
             return neg(_formula(operand, scope, not positive))
         case "conjunction" | "disjunction" | "implies", parts:
             # `val(k < 3) && X(k + 1)` must not ask for X(4), so a constant `val` decides alone.
-            decisive, found = FALSE if syntax.data == "conjunction" else TRUE, {}
+            decisive = FALSE if syntax.data == "conjunction" else TRUE
+            found: dict[int, Formula] = {}
             for k in sorted(range(len(parts)), key=lambda k: parts[k].data != "value"):
-                premise = syntax.data == "implies" and k == 0
-                found[k] = (
-                    neg(_formula(parts[k], scope, not positive)) if premise else _formula(parts[k], scope, positive)
-                )
-                if found[k] is decisive and parts[k].data not in ("name", "modal", "fixpoint"):
-                    return decisive
+                if not (decisive in found.values() and needs_guard(parts[k])):
+                    negated = syntax.data == "implies" and k == 0
+                    found[k] = _formula(parts[k], scope, positive != negated)
+                    found[k] = neg(found[k]) if negated else found[k]
             return (both if decisive is FALSE else either)(found[k] for k in sorted(found))
         case "modal", [bracket, regular, _, operand]:
-            found_formula = (box if bracket == "[" else diamond)(
-                _regular(regular, scope), _formula(operand, scope, positive)
-            )
-            return claimed(found_formula, unparse(syntax))
+            if (steps := _regular(regular, scope)) is expressions.FALSE and needs_guard(operand):
+                return TRUE if bracket == "[" else FALSE
+            modality = box if bracket == "[" else diamond
+            return claimed(modality(steps, _formula(operand, scope, positive)), unparse(syntax))
         case "quantifier", [kind, binders, body]:
             cases = [_formula(body, inner, positive) for inner in _valuations(binders, scope)]
             return both(cases) if kind.type == "FORALL" else either(cases)
         case "fixpoint", _:
             return claimed(_fixpoint(syntax, scope, positive), unparse(syntax))
-        case "name" | "recursion", [name, *arguments] if isinstance(bound := scope.get(name), _Recursion):
+        case "name" | "recursion", [name, *arguments] if bound := scope.get(_key(name)):
             if bound.positive != positive:
                 message = f"'{name}' stands under an odd number of negations, so its fixpoint is not monotone"
                 raise scope.error("not-monotone", message, name)
             given = split(arguments[0].children[1:-1], ",") if arguments else []
-            return _variable(bound, [parse_atom(scope, span_of(part)) for part in given if part], name, scope)
+            return _variable(bound, [parse_data(scope, span_of(part)) for part in given if part], name, scope)
         case "value", [_, enclosed]:
-            syntax = parse_atom(scope, content(enclosed))
+            syntax = parse_data(scope, content(enclosed))
         case "recursion", _:
             syntax = parse_atom(scope, span_of(syntax.children))
     return atom(state_condition(syntax, scope))
+
+
+def _key(variable: Token) -> str:
+    """A fixpoint variable X does not hide the node X."""
+    return f"{variable}()"
 
 
 def _fixpoint(syntax: Syntax, scope: Scope, positive: bool) -> Formula:
@@ -119,7 +126,7 @@ def _fixpoint(syntax: Syntax, scope: Scope, positive: bool) -> Formula:
     _variable(bound, [initial for _, _, initial in parameters], name, scope)
     for arguments in bound.arguments:
         names = {word.value: _meaning(value, type) for (word, type, _), value in zip(parameters, arguments)}
-        bound.equations.bodies.append(_formula(body, scope.with_names({**names, name.value: bound}), positive))
+        bound.equations.bodies.append(_formula(body, scope.with_names({**names, _key(name): bound}), positive))
     return Solution(bound.equations)
 
 
@@ -176,41 +183,35 @@ def _action(syntax: Syntax, scope: Scope) -> Expr:
         case "negation", [_, operand]:
             return negate(_action(operand, scope))
         case "conjunction" | "disjunction", parts:
-            return (conjoin if syntax.data == "conjunction" else disjoin)([_action(part, scope) for part in parts])
+            found = [_action(part, scope) for part in sorted(parts, key=lambda part: part.data != "value")]
+            return conjoin(found) if syntax.data == "conjunction" else disjoin(found)
         case "implies", [left, right]:
             return expressions.implies(_action(left, scope), _action(right, scope))
         case "quantifier", [kind, binders, body]:
             cases = [_action(body, inner) for inner in _valuations(binders, scope)]
             return conjoin(cases) if kind.type == "FORALL" else disjoin(cases)
         case "value", [_, enclosed]:
-            return as_condition(parse_atom(scope, content(enclosed)), scope)
-        case "quoted", _:
-            return as_condition(syntax, scope)
+            return as_condition(parse_data(scope, content(enclosed)), scope)
+        case "multi_action", [Tree(children=[Token(type="STRING") as quoted, None])]:
+            return as_condition(Tree("quoted", [quoted]), scope)
         case "multi_action", flows:
             word = unparse(syntax)
-            return _ACTION_WORDS[word] if word in _ACTION_WORDS else _multi_action(flows, scope)
+            return _ACTION_WORDS[word] if word in _ACTION_WORDS else multi_action(flows, scope, scope.get(_MODEL))
     raise scope.error("syntax", f"'{unparse(syntax)}' is a sequence of steps, where one step is meant", syntax)
 
 
-def _multi_action(flows: list[Syntax], scope: Scope) -> Expr:
-    nodes, data = [], []
-    for *path, datum in (flow.children for flow in flows if unparse(flow) != "tau"):
-        named = parse_atom(scope, span_of(path))
-        nodes.append(node := as_port(meaning(named, scope), named, scope))
-        if datum:
-            carried = Expr("datum", node.type, value=node.position)
-            data.append(equal(carried, as_expr(parse_atom(scope, content(datum)), scope, node.type)))
-    return conjoin([only(node.position for node in nodes), *data])
-
-
 def _premises(syntax: Syntax, scope: Scope) -> Iterator[Formula]:
-    """`[r] f` says nothing if r never happens, unless that is its point."""
-    if syntax.data == "conjunction":
+    """`[r] f` says nothing if r never happens, unless that is its point; nor does `[r] (f => g)` if f never follows."""
+    if syntax.data == "conjunction" and all(part.data != "value" for part in syntax.children):
         for part in syntax.children:
             yield from _premises(part, scope)
-    boxes = []
-    while syntax.data == "modal" and syntax.children[0] == "[":
+    boxes, streams = [], []
+    while syntax.data == "modal" and syntax.children[0] == "[" and expressions.FALSE not in streams:
         boxes.append(syntax.children[1])
+        streams.append(_regular(boxes[-1], scope))
         syntax = syntax.children[-1]
     if boxes and unparse(syntax) != "false":
-        yield claimed(diamond(sequence(_regular(one, scope) for one in boxes), TRUE), " . ".join(map(unparse, boxes)))
+        yield premise(diamond(sequence(streams), TRUE), " . ".join(map(unparse, boxes)))
+        if syntax.data == "implies" and expressions.FALSE not in streams:
+            first = syntax.children[0]
+            yield premise(diamond(sequence(streams), _formula(first, scope, False)), unparse(first))

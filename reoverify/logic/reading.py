@@ -1,20 +1,20 @@
 """What the readers of the logics share: scopes, atoms, stream expressions and Boolean structure."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from lark import Token
 
 from ..errors import InputError, Source
-from ..language.checker import as_condition, as_number
+from ..language.checker import as_condition, as_number, meaning
 from ..language.operators import each_value
 from ..language.parsing import MODELS, Syntax
 from ..language.printing import unparse
 from ..language.scopes import Scope
-from ..language.selection import ATOM_WORDS
+from ..language.selection import ATOM_WORDS, as_port
 from ..model.expressions import Expr, speaks_of_step
-from ..model.network import Network
+from ..model.network import Network, NodeName
+from ..model.types import UNIT
 from .streams import Stream, choice, repeated, sequence, star
 
 Span = tuple[int, int]
@@ -59,6 +59,27 @@ def state_condition(syntax: Syntax, scope: Scope) -> Expr:
         advice = "write deadlock" if text.strip('"') == "stopped" else f"write enabled({text}), or use --ltl"
         raise scope.error("step-atom", f"'{text}' speaks of a step, but a state is meant here", syntax, advice)
     return condition
+
+
+def nodes_named(syntax: Syntax, scope: Scope) -> list[NodeName]:
+    """A visible node, or all that share a name, as an action does that is internal to some members of a team."""
+    found = meaning(syntax, scope)
+    if isinstance(found, Expr) and found.op == "or" and all(part.op == "active" for part in found.args):
+        return [NodeName(part.value, UNIT) for part in found.args]
+    if isinstance(found, Expr) and syntax.data == "name":
+        word = unparse(syntax)
+        raise scope.error("type", f"'{word}' is not a visible node", syntax, f'as an atom it needs quotes: "{word}"')
+    return [as_port(found, syntax, scope)]
+
+
+def needs_guard(syntax: Syntax) -> bool:
+    """Whether it may be meaningless where a constant before it cuts it off, as in `i > 0 -> F cell[i - 1].full`."""
+    for part in syntax.iter_subtrees():
+        # Streams, quoted atoms and the arguments of the mu-calculus are still text here.
+        text = "".join(child for child in part.children if isinstance(child, Token) and part.data != "modal")
+        if part.data in ("index", "ranged", "recursion", "quantifier") or "[" in text or "{" in text:
+            return True
+    return False
 
 
 def temporal_parts(tree: Syntax) -> set[int]:
@@ -113,8 +134,11 @@ def _repetition(pieces: Pieces, enclosed: Syntax, scope: Scope) -> Stream:
         return counted(_repetition(body, enclosed, scope), content(last), scope)
     if not body and not isinstance(last, Token) and last.children[0] == "(":
         # Only the types tell `(#A + 1 == #B)`, which is one step, from `(A + B)`, which is a choice.
-        with suppress(InputError):
+        try:
             return as_condition(parse_atom(scope, content(last)), scope)
+        except InputError as error:
+            if error.code in ("unknown-name", "hidden-name"):
+                raise
         return read_stream(last, scope)
     return as_condition(parse_atom(scope, span_of(pieces)), scope)
 

@@ -1,0 +1,110 @@
+"""Reads formulas on a concrete run, with the interpreter's atoms: a second opinion on what the evidence shows."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+
+from ..errors import InternalError
+from ..explicit.situation import Situation
+from ..logic.formulas import Path
+from ..logic.streams import Nfa
+from ..model.evaluation import Fault
+from ..model.expressions import Expr, speaks_of_step, subexpressions
+from ..model.traces import Trace
+from ..symbolic.system import System
+
+_BUDGET = 100_000
+"""How many operators an audit may evaluate; beyond that the replay of the steps stands alone."""
+
+Position = int | None
+"""None lies past the end of a run that goes on in some way not shown."""
+
+
+class _TooLong(Exception):
+    pass
+
+
+class Audit:
+    """What the run does not show counts in the formula's favour."""
+
+    def __init__(self, system: System, trace: Trace) -> None:
+        self._system, self._trace, self._states = system, trace, trace.states
+        self._left = _BUDGET
+        self._satisfies, self._size = cache(self._evaluate), cache(lambda atom: len(list(subexpressions(atom))))
+
+    def require(self, path: Path, start: int) -> None:
+        with suppress(_TooLong, Fault):
+            if not self._satisfies(path, start):
+                raise InternalError("the evidence does not show what it should")
+
+    def matching(self, steps: Nfa, start: int) -> list[int]:
+        """Where the stretches end that begin at `start` and match."""
+        with suppress(_TooLong, Fault):
+            return [end for end in dict.fromkeys(self._ends(steps, start, hopeful=False)) if end is not None]
+        return []
+
+    def _spend(self, effort: int) -> None:
+        self._left -= effort
+        if self._left < 0:
+            raise _TooLong
+
+    def _next(self, position: int) -> Position:
+        last, loop = len(self._trace.steps), self._trace.loop
+        if position == last:
+            return last if self._trace.deadlock else None
+        return loop if position + 1 == last and loop is not None else position + 1
+
+    def _holds(self, atom: Expr, position: int, hopeful: bool) -> bool:
+        system, trace, state = self._system, self._trace, self._states[position]
+        self._spend(self._size(atom))
+        if self._next(position) is None and speaks_of_step(atom):
+            return hopeful
+
+        def enabled(step: Expr) -> bool:
+            here = system.encoding.state_point(state) & system.encoding.product_point(trace.product)
+            self._spend(len(system.layout.state))
+            return bool(here & system.enabled(system.step(step)))
+
+        step = trace.steps[position] if position < len(trace.steps) else None
+        return Situation(system.network, trace.product, state).holds(atom, step, enabled)
+
+    def _ends(self, steps: Nfa, start: int, hopeful: bool) -> Iterator[Position]:
+        position: Position = start
+        states, seen = steps.closure([steps.start]), set()
+        while states and (position, states) not in seen:
+            seen.add((position, states))
+            if 0 in states or position is None:
+                yield position
+            if position is None:
+                return
+            targets = [target for letter, target in steps.moves(states) if self._holds(letter, position, hopeful)]
+            position, states = self._next(position), steps.closure(targets)
+
+    def _evaluate(self, path: Path, position: Position) -> bool:
+        if position is None or path.op == "state":
+            return True
+        match path.op, path.parts:
+            case "atom", _:
+                return self._holds(path.atom, position, hopeful=True)
+            case "and" | "or", parts:
+                return (all if path.op == "and" else any)(self._satisfies(part, position) for part in parts)
+            case "next", [later]:
+                return self._satisfies(later, self._next(position))
+            case "until" | "release", [first, second]:
+                return self._until(first, second, position, path.op == "until")
+        assert path.steps
+        ends = self._ends(path.steps, position, hopeful=path.op == "some")
+        return (any if path.op == "some" else all)(self._satisfies(path.parts[0], end) for end in ends)
+
+    def _until(self, first: Path, second: Path, position: Position, until: bool) -> bool:
+        """`first U second`, or else its dual `first R second`."""
+        seen = set()
+        while position is not None and position not in seen:
+            seen.add(position)
+            self._spend(1)
+            if self._satisfies(second, position) == until:
+                return until
+            if self._satisfies(first, position) != until:
+                return not until
+            position = self._next(position)
+        return position is None or not until
