@@ -93,7 +93,8 @@ class Checker:
             product = next(iter(failing or self.products()))
             point = self.system.encoding.product_point(product)
             formula, holds, _ = next((r for r in reasons if point & r[2]), (question.formula, True, point))
-            evidence = self.evidence(evaluator, formula, holds, product, "counterexample" if failing else "witness")
+            kind = "counterexample" if failing else "witness"
+            evidence = self.evidence(evaluator, formula, holds, product, kind, question.takes_fairness)
         return Result(
             self.network, question.text, not failing, vacuous=bool(idle), failing=failing if self.is_family else None,
             evidence=evidence, notes=notes,
@@ -146,7 +147,13 @@ class Checker:
         )
 
     def evidence(
-        self, evaluator: Evaluator, formula: Formula, holds: bool, product: frozenset[str], kind: str
+        self,
+        evaluator: Evaluator,
+        formula: Formula,
+        holds: bool,
+        product: frozenset[str],
+        kind: str,
+        fair: bool = False,
     ) -> Evidence:
         from .evidence import Explainer
         from .reports import reviewed
@@ -161,7 +168,7 @@ class Checker:
         if not walk.here:
             raise InternalError("the verdict and its evidence disagree")
         explainer.show(walk, formula, holds, {})
-        return reviewed(self.system, kind, walk.trace(), tuple(explainer.notes), evaluator.fairness)
+        return reviewed(self.system, kind, walk.trace(), tuple(explainer.notes), evaluator.fairness if fair else None)
 
 
 def _is_existential(formula: Formula, holds: bool) -> bool:
