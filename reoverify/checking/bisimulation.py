@@ -5,8 +5,8 @@ from time import monotonic
 
 from ..limits import checkpoint
 from ..symbolic.diagrams import Bdd
-from ..symbolic.overlay import Overlay, Side
-from ..symbolic.partitions import NumberedBlocks, PairedBlocks
+from ..symbolic.overlay import Order, Overlay, Side
+from ..symbolic.partitions import LedBlocks, NumberedBlocks
 from ..symbolic.relations import Relation
 
 _FIRST_TURN = 0.4
@@ -18,7 +18,7 @@ class Refinement:
 
     def __init__(self, overlay: Overlay, equivalence: str) -> None:
         self.overlay, self.equivalence = overlay, equivalence
-        self.blocks = NumberedBlocks(overlay) if overlay.numbered else PairedBlocks(overlay)
+        self._blocks = NumberedBlocks(overlay) if overlay.order is Order.NUMBERED else LedBlocks(overlay)
         self.history: list[Bdd] = []
         """Ever finer partitions."""
 
@@ -28,7 +28,7 @@ class Refinement:
 
     def run(self, until_different: bool = False) -> None:
         """Can be resumed. With `until_different` it ends as soon as the sides differ in every product."""
-        self.history = self.history or [self.blocks.whole()]
+        self.history = self.history or [self._blocks.whole()]
         while not (until_different and self.overlay.family <= self.differing()):
             if (finer := self._split(self.partition)) == self.partition:
                 return
@@ -38,10 +38,10 @@ class Refinement:
         if self.equivalence == "strong" and self.overlay.silent.pairs:
             # Whether some internal step stays in the block depends on the whole state, and so makes diagrams large.
             # It is asked last, when the blocks are small.
-            finer = self.blocks.split(partition, self.leaving(partition))
+            finer = self._blocks.split(partition, self.leaving(partition))
             if finer != partition:
                 return finer
-        return self.blocks.split(partition, self.signatures(partition))
+        return self._blocks.split(partition, self.signatures(partition))
 
     def signatures(self, partition: Bdd) -> Bdd:
         overlay = self.overlay
@@ -61,7 +61,11 @@ class Refinement:
         return self.overlay.moves.pre(partition) - (self.overlay.tau & partition)
 
     def inert(self, partition: Bdd) -> Relation:
-        return Relation(self.blocks.together(partition, self.overlay.silent.pairs), self.overlay.bits)
+        return Relation(self.together(partition, self.overlay.silent.pairs), self.overlay.bits)
+
+    def together(self, partition: Bdd, pairs: Bdd) -> Bdd:
+        """Those pairs of a state and a next state that lie in one block."""
+        return (pairs & partition).and_exists(self.overlay.bits.to_next(partition), self.overlay.blocks)
 
     def names(self, partition: Bdd, states: Bdd) -> Bdd:
         return partition.and_exists(states, self.overlay.bits.current)
@@ -87,20 +91,21 @@ def endless(steps: Relation, states: Bdd) -> Bdd:
 
 
 def refined(sides: Sequence[Side], equivalence: str, until_different: bool = False) -> Refinement:
-    """The two kinds of partition race, in turns that double in length. Numbered blocks usually win in the first."""
+    """No order of the bits suits all models, so they race, in turns that double in length."""
     checkpoint("refining")
-    attempts: dict[bool, Refinement] = {}
-    spent = dict.fromkeys((True, False), 0.0)
+    attempts: dict[Order, Refinement] = {}
+    is_family = any(side.system.layout.features for side in sides)
+    spent = dict.fromkeys([Order.LAYERED] * is_family + [Order.NUMBERED, Order.WOVEN], 0.0)
     allowed = _FIRST_TURN + _SECONDS_PER_NODE * sum(side.steps.size() for side in sides)
     while True:
-        for numbered in spent:
+        for order in spent:
             started = monotonic()
-            if numbered not in attempts:
-                attempts[numbered] = Refinement(Overlay(sides, numbered), equivalence)
+            if order not in attempts:
+                attempts[order] = Refinement(Overlay(sides, order), equivalence)
             # A single operation cannot be interrupted, so a turn that overruns is paid back from the next ones.
-            if spent[numbered] < allowed:
-                with attempts[numbered].overlay.space.turn(allowed - spent[numbered]):
-                    attempts[numbered].run(until_different)
-                    return attempts[numbered]
-            spent[numbered] += monotonic() - started
+            if spent[order] < allowed:
+                with attempts[order].overlay.space.turn(allowed - spent[order]):
+                    attempts[order].run(until_different)
+                    return attempts[order]
+            spent[order] += monotonic() - started
         allowed *= 2

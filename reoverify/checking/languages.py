@@ -21,7 +21,6 @@ class Languages:
 
     def __init__(self, refinement: Refinement) -> None:
         self._refinement, self._overlay = refinement, refinement.overlay
-        self._features = self._overlay.space.cube(self._overlay.features.values())
         self.differing = self._overlay.space.false
         """The products in which one side has a trace that the other lacks."""
         self.difference: Difference | None = None
@@ -69,7 +68,7 @@ class Languages:
             overlay.space.tidy()
             label = overlay.one(moves, overlay.label_levels)
             yield label, (after := moves.and_exists(label, overlay.labels))
-            moves &= (moves ^ after).exists(overlay.bits.current & self._features)
+            moves &= (moves ^ after).exists(overlay.bits.current & overlay.all_features)
 
 
 def is_deterministic(overlay: Overlay) -> bool:

@@ -1,6 +1,6 @@
 """A model modulo bisimilarity: its size, and on request the model itself."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -9,14 +9,13 @@ from ..errors import LimitError
 from ..explicit.graph import Label
 from ..model.expressions import Expr
 from ..symbolic.diagrams import Bdd
-from ..symbolic.overlay import Side
-from ..symbolic.partitions import representatives
+from ..symbolic.overlay import Order, Side
+from ..symbolic.partitions import grouped, least
 from ..symbolic.relations import Relation
 from .bisimulation import endless, refined
 from .checker import Checker
 from .drawn import edge_guard
 
-_CLASS_BITS = 14
 _ADVICE = "hide nodes with --keep, use --equivalence branching, or choose smaller parameters or data"
 
 
@@ -52,7 +51,7 @@ class Quotient:
         self._checker = checker
         self._refinement = refined([Side(checker.system, checker.reachable, checker.family)], equivalence)
         self._overlay = overlay = self._refinement.overlay
-        self._features = overlay.space.cube(overlay.features.values())
+        self._features = overlay.all_features
         self._classes = classes = self._blocks() if checker.products().count == 1 else self._coherent()
         self.states = overlay.space.count(classes.leaders, len(overlay.state_levels))
         self._levels = [*overlay.state_levels, *overlay.label_levels, *classes.levels]
@@ -60,53 +59,23 @@ class Quotient:
 
     def _blocks(self) -> _Classes:
         refinement, overlay = self._refinement, self._overlay
-        leaders = representatives(overlay, refinement.partition)
-        partition = refinement.blocks.one_name(refinement.partition, leaders)
-        moves = leaders & refinement.signatures(partition)
-        names, everywhere = partition.exists(self._features), leaders.exists(self._features)
-        return _Classes(names, overlay.block_levels, everywhere, moves, leaders)
+        leaders = least(overlay.space, refinement.partition, overlay.state_levels).exists(overlay.blocks)
+        moves = leaders & refinement.signatures(refinement.partition)
+        names = refinement.partition.exists(self._features)
+        return _Classes(names, overlay.block_levels, leaders.exists(self._features), moves, leaders)
 
     def _coherent(self) -> _Classes:
+        """Two states may share a class if they are bisimilar in each product that reaches both."""
         limits.checkpoint("merging states")
-        overlay, space = self._overlay, self._overlay.space
-        levels, classes = space.extend(_CLASS_BITS), list(self._compatible())
-        names = space.any(
-            members & space.point({level: bool(number >> k & 1) for k, level in enumerate(levels)})
-            for number, members in enumerate(classes)
-        )
-        leaders = [overlay.one(members, overlay.state_levels) for members in classes]
-
-        def by_leader(function: Bdd) -> Bdd:
-            current = overlay.bits.current
-            return space.any(one & function.and_exists(members, current) for one, members in zip(leaders, classes))
-
-        return _Classes(names, levels, space.any(leaders), by_leader(self._moves_to(names)), by_leader(overlay.states))
-
-    def _compatible(self) -> Iterator[Bdd]:
-        """Sets of states that are bisimilar in each product that reaches two of them. No two sets could be united.
-
-        The least number of such sets is a colouring of a graph; this takes the first that fits.
-        """
-        refinement, overlay = self._refinement, self._overlay
-        partition, others = refinement.partition, self._features & overlay.blocks
-        left = overlay.states.exists(self._features)
-        for _ in range(1 << _CLASS_BITS):
-            candidates, members, names, overlapping = left, overlay.space.false, overlay.space.false, left
-            while candidates:
-                overlay.space.tidy()
-                names |= refinement.names(
-                    partition, overlay.one(candidates & overlapping or candidates, overlay.state_levels)
-                )
-                covered = names.exists(overlay.blocks)
-                candidates -= (partition & candidates).and_exists(covered - names, others)
-                members |= candidates - (overlay.states & candidates).and_exists(~covered, self._features)
-                candidates -= members
-                overlapping = (overlay.states & candidates).and_exists(covered, self._features)
-            yield members
-            if not (left := left - members):
-                return
-        message = f"the reduced family has more than {1 << _CLASS_BITS:,} states"
-        raise LimitError("listing", message, None, f"pick one product with --product, {_ADVICE}")
+        refinement, overlay, space = self._refinement, self._overlay, self._overlay.space
+        levels = space.extend(len(overlay.state_levels)) if overlay.order is Order.NUMBERED else overlay.block_levels
+        pairs = overlay.states & overlay.bits.to_next(overlay.states)
+        conflicts = pairs.and_exists(~refinement.together(refinement.partition, pairs), self._features)
+        states, met = overlay.states.exists(self._features), pairs.exists(self._features)
+        names = grouped(overlay, states, conflicts, met, levels)
+        as_next = space.renaming({name: level + 1 for name, level in zip(levels, overlay.state_levels)})
+        gather = Relation(as_next(names), overlay.bits).post
+        return _Classes(names, levels, gather(states), gather(self._moves_to(names)), gather(overlay.states))
 
     def _moves_to(self, names: Bdd) -> Bdd:
         refinement, overlay = self._refinement, self._overlay

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum, auto
 from functools import cached_property
 from itertools import chain, repeat
 from types import MappingProxyType
@@ -15,10 +16,22 @@ from .matching import Carrier, translation
 from .relations import Relation, StateBits
 from .system import System
 
-NUMBER_BITS = 26
+_NUMBER_BITS = 26
+_FEW_BITS = 6
 
 _Place = tuple[float, ...]
 """Bits are sorted by their places, and those with the same place are one."""
+
+
+class Order(Enum):
+    """Where the bits go that name a block, and those of labels and features."""
+
+    NUMBERED = auto()
+    """Labels and then a number come below the states and features. For up to many thousands of blocks."""
+    LAYERED = auto()
+    """States, labels, a copy of the state, features. For transition systems with many products."""
+    WOVEN = auto()
+    """Everything stays beside its state bit, the copy too. For circuits in which few states are alike."""
 
 
 class Side(NamedTuple):
@@ -52,33 +65,31 @@ def copied(function: Bdd, target: Space, levels: Mapping[int, int]) -> Bdd:
 
 
 class Overlay:
-    """The sides share their state bits, and the first bit says whose state it is. Nodes and features match by name.
+    """The sides share their state bits, and the first bit says whose state it is. Nodes and features match by name."""
 
-    If it is `numbered`, a block is named by a number, and labels and numbers lie below everything else. Otherwise a
-    block is named by each of its members, in a third copy of the state bits, and labels stay beside their state.
-    """
-
-    def __init__(self, sides: Sequence[Side], numbered: bool) -> None:
-        self.sides, self.numbered = sides, numbered
-        self._width = max(len(side.system.layout.state) for side in sides)
+    def __init__(self, sides: Sequence[Side], order: Order) -> None:
+        self.sides, self.order = sides, order
+        self._width = width = max(len(side.system.layout.state) for side in sides)
         self._named: dict[str, _Place] = {}
         self._first_nodes: dict[str, tuple[Carrier, dict[int, _Place]]] = {}
         self._label_places: set[_Place] = set()
         places = [self._places(side, position) for position, side in enumerate(sides)]
-        slots = [(slot, 1) for slot in range(-1, self._width)]
-        order = sorted(
-            {*(place for own in places for place in own.values()), *((*s, k) for s in slots for k in range(3))}
-        )
-        level = {place: position for position, place in enumerate(order)}
+        slots = range(-1, width)
+        state: list[_Place] = [(slot, 1, twin) for slot in slots for twin in (0, 1)]
+        names: list[_Place] = [(slot, 1, 2) if order is Order.WOVEN else (width + 2, slot) for slot in slots]
+        names = [] if order is Order.NUMBERED else names
+        line = sorted({*state, *names, *(place for own in places for place in own.values())})
+        level = {place: position for position, place in enumerate(line)}
         self.levels = [{old: level[place] for old, place in own.items()} for own in places]
         """For each side, where its bits are."""
         self.features = {name: level[place] for name, place in self._named.items()}
-        self.state_levels = [level[(*slot, 0)] for slot in slots]
+        self.state_levels = [level[place] for place in state[::2]]
         self.label_levels = sorted(level[place] for place in self._label_places)
-        self.space = space = Space(len(order), 1 << (16 if self._width <= 8 else 20))
-        self.block_levels = list(space.extend(NUMBER_BITS + 1))[1:] if numbered else [k + 2 for k in self.state_levels]
+        self.space = space = Space(len(line), 1 << (16 if width <= _FEW_BITS else 20))
+        self.block_levels = [level[place] for place in names] or list(space.extend(1 + _NUMBER_BITS))[1:]
         self.bits = StateBits(space, self.state_levels)
         self.labels, self.blocks = space.cube(self.label_levels), space.cube(self.block_levels)
+        self.all_features = space.cube(self.features.values())
         self.tau = space.point(dict.fromkeys(self.label_levels, False))
         self.owners = [~space.bit(self.state_levels[0]), space.bit(self.state_levels[0])][: len(sides)]
 
@@ -88,13 +99,14 @@ class Overlay:
         slots = [k * self._width // len(state) for k in range(len(state))] + [self._width]
         places: dict[int, _Place] = {k + twin: (slot, 1, twin) for k, slot in zip(state, slots) for twin in (0, 1)}
 
-        def own_place(level: int, is_label: bool) -> _Place:
-            return self._width + 1 if is_label and self.numbered else slots[bisect(state, level)], 0, position, level
+        def own_place(level: int, sunk: int) -> _Place:
+            return self._width + sunk if sunk else slots[bisect(state, level)], 0, position, level
 
         for name, level in layout.features.items():
-            places[level] = self._named.setdefault(side.aliases.get(name, name), own_place(level, False))
+            place = own_place(level, 3 if self.order is Order.LAYERED else 0)
+            places[level] = self._named.setdefault(side.aliases.get(name, name), place)
         for name, node in _carriers(side.system).items():
-            own = {level: own_place(level, True) for level in node.levels}
+            own = {level: own_place(level, 0 if self.order is Order.WOVEN else 1) for level in node.levels}
             first, theirs = self._first_nodes.setdefault(name, (node, own))
             if first.type == node.type:
                 own = dict(zip(node.levels, theirs.values()))
@@ -162,7 +174,7 @@ class Overlay:
         return Relation(self.steps.and_exists(label, self.labels), self.bits)
 
     def labels_in(self, steps: Bdd) -> Bdd:
-        return steps.exists(self.bits.current & self.bits.following & self.space.cube(self.features.values()))
+        return steps.exists(self.bits.current & self.bits.following & self.all_features)
 
     def firing(self, name: str) -> Bdd:
         """The labels that have this node."""

@@ -1,14 +1,12 @@
-"""Partitions of an overlay's states. One is a relation between each state and the names of its block.
+"""Partitions of an overlay's states. One is a relation that gives each state, in each product, its block's name."""
 
-Within a product, two states have the same names or none in common.
-"""
-
+from collections.abc import Iterable
 from functools import cache
 
 from oxidd.bcdd import BCDDFunction
 
 from ..errors import LimitError
-from .diagrams import Bdd
+from .diagrams import Bdd, Space
 from .overlay import Overlay
 
 
@@ -22,10 +20,6 @@ class NumberedBlocks:
 
     def whole(self) -> Bdd:
         return self._overlay.states & Bdd(self._number(0, 0))
-
-    def together(self, partition: Bdd, pairs: Bdd) -> Bdd:
-        """Those pairs of a state and a next state that lie in one block."""
-        return (pairs & partition).and_exists(self._overlay.bits.to_next(partition), self._overlay.blocks)
 
     def split(self, partition: Bdd, signatures: Bdd) -> Bdd:
         """Only states with equal signatures stay together. Those are the parts of the diagram below the states."""
@@ -55,39 +49,65 @@ class NumberedBlocks:
         bit, rest = self._space.raw_bit(levels[position]), self._number(number >> 1, position + 1)
         return bit & rest if number & 1 else bit.imp_strict(rest)
 
-    def one_name(self, partition: Bdd, representatives: Bdd) -> Bdd:
-        """The same partition, with one name for each block."""
-        return partition
 
-
-class PairedBlocks:
-    """Each member names its block. Its work grows with the irregularity of the blocks, however many they are."""
+class LedBlocks:
+    """Its least member names a block. The work grows with the irregularity of the blocks, however many they are."""
 
     def __init__(self, overlay: Overlay) -> None:
-        self._overlay, renaming, levels = overlay, overlay.space.renaming, overlay.state_levels
-        self._as_name = renaming({level: level + 2 for level in levels})
-        self._name_to_next = renaming({level + 2: level + 1 for level in levels})
-        self._next_to_name = renaming({level + 1: level + 2 for level in levels})
+        self._overlay, self._following = overlay, [level + 1 for level in overlay.state_levels]
+        self._as_name = overlay.space.renaming(dict(zip(self._following, overlay.block_levels)))
+        self._pairs: dict[Bdd, Bdd] = {}
+
+    def _named(self, pairs: Bdd) -> Bdd:
+        partition = self._as_name(least(self._overlay.space, pairs, self._following))
+        self._pairs[partition] = pairs
+        return partition
 
     def whole(self) -> Bdd:
-        return self._overlay.states & self._as_name(self._overlay.states)
-
-    def together(self, partition: Bdd, pairs: Bdd) -> Bdd:
-        return pairs & self._name_to_next(partition)
+        return self._named(self._overlay.states & self._overlay.bits.to_next(self._overlay.states))
 
     def split(self, partition: Bdd, signatures: Bdd) -> Bdd:
-        overlay, pairs = self._overlay, self._name_to_next(partition)
+        overlay, pairs = self._overlay, self._pairs[partition]
         differences = (pairs & signatures) ^ (pairs & overlay.bits.to_next(signatures))
         overlay.space.tidy()
-        return self._next_to_name(pairs - differences.exists(overlay.labels & overlay.blocks))
-
-    def one_name(self, partition: Bdd, representatives: Bdd) -> Bdd:
-        return partition & self._as_name(representatives)
+        return self._named(pairs - differences.exists(overlay.labels & overlay.blocks))
 
 
-def representatives(overlay: Overlay, partition: Bdd) -> Bdd:
-    """The least state of each block."""
-    for bit in map(overlay.space.bit, overlay.state_levels):
-        overlay.space.tidy()
-        partition -= bit & partition.and_exists(~bit, overlay.bits.current)
-    return partition.exists(overlay.blocks)
+def least(space: Space, function: Bdd, levels: Iterable[int]) -> Bdd:
+    """For each valuation of the other bits, only the least one of `levels` that the function allows."""
+    cube = space.cube(levels := sorted(levels))
+    for bit in map(space.bit, levels):
+        space.tidy()
+        function -= bit & function.and_exists(~bit, cube)
+    return function
+
+
+def grouped(overlay: Overlay, states: Bdd, conflicts: Bdd, liked: Bdd, names: Iterable[int]) -> Bdd:
+    """Gives each state the name of a leader, so that no two in one group conflict and no two groups could be united.
+
+    `conflicts` and `liked` are symmetric relations to the next state; a state rather joins a leader that it likes.
+    The fewest groups are a colouring of a graph. This is the greedy one, for many states at a time.
+    """
+    space, bits, names = overlay.space, overlay.bits, list(names)
+    as_name, cube = space.renaming({k + 1: name for k, name in zip(bits.levels, names)}), space.cube(names)
+    earlier, liked = space.false, as_name(liked)
+    for level in reversed(bits.levels):
+        own, other = space.bit(level), space.bit(level + 1)
+        earlier = own.iff(other).ite(earlier, own)
+
+    def related(pairs: Bdd, others: Bdd) -> Bdd:
+        return pairs.and_exists(bits.to_next(others), bits.following)
+
+    groups = openings = space.false
+    while states:
+        space.tidy()
+        if openings:
+            offers = least(space, openings & liked or openings, names)
+            joining = offers - related(conflicts & earlier, offers)
+        else:
+            leaders = states - related(earlier - conflicts, states)
+            joining = as_name(leaders & space.unchanged(bits.levels))
+            openings = states & joining.exists(bits.current)
+        groups, states = groups | joining, states - joining.exists(cube)
+        openings = (openings & states) - related(conflicts & states, joining)
+    return groups
