@@ -6,10 +6,10 @@ from typing import Any
 
 from lark import Token
 
-from ..errors import InputError
+from ..errors import InputError, did_you_mean
 from ..language.parsing import Grammar, Syntax, locate
 from ..language.vmc_values import check_arithmetic, regrouped
-from ..model.algebra import visible_positions
+from ..model.algebra import node_names
 from ..model.network import Network, Property
 
 BOXED, LIVE, NEGATIVE = "v-ACTL□", "v-ACTLive□", "v-ACTL⁻"
@@ -25,6 +25,7 @@ class Actl:
     def __init__(self, network: Network, asked: Property, allow_unknown_actions: bool = False) -> None:
         self.network, self.source, self._lenient = network, asked.where.source, allow_unknown_actions
         self.tree: Syntax = _GRAMMAR.parse(self.source, span=(asked.where.offset, asked.end)).children[0]
+        self._known = node_names(network)
         self.nodes: dict[str, list[int]] = {}
         """The nodes that each action names."""
         check_arithmetic(self.tree, self.source)
@@ -65,13 +66,10 @@ class Actl:
                     raise self.error("grouping", message, sign, f"write min Y: (p {sign} q) or (min Y: p) {sign} q")
 
     def _named(self, name: Token) -> list[int]:
-        try:
-            return visible_positions(self.network, [name.strip('"')])
-        except InputError as error:
-            if self._lenient:
-                return []
-            advice = error.suggestion or "with --allow-unknown-actions, it never occurs"
-            raise self.error("unknown-name", f"there is no action '{name}'", name, advice) from None
+        if (found := self._known.get(name.strip('"'))) is None and not self._lenient:
+            advice = did_you_mean(name, self._known) or "with --allow-unknown-actions, it never occurs"
+            raise self.error("unknown-name", f"there is no action '{name}'", name, advice)
+        return found or []
 
     def _check(self, syntax: Syntax, fixpoints: dict[str, bool], bound: frozenset[str], positive: bool) -> None:
         """`fixpoints` has the polarity at which each variable was bound."""

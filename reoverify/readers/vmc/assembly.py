@@ -15,8 +15,8 @@ from .domains import Domain
 from .moves import Semantics
 from .processes import Process
 from .ranges import Ranges
-from .syntax import Call, Definitions, Parallel, Prefix
-from .wiring import Net, Wiring, party
+from .syntax import Call, Definitions, Parallel
+from .wiring import Net, Offer, Wiring, party
 
 
 class Assembly:
@@ -69,10 +69,11 @@ class Assembly:
         )
 
     def _wirings(self, ranges: Ranges, nodes: list[Node]) -> dict[str, Wiring]:
-        users = defaultdict[str, dict[int, list[Prefix]]](dict)
+        users = defaultdict[str, dict[int, dict[Offer, None]]](dict)
         for process, places in enumerate(ranges.places):
-            for prefix in dict.fromkeys(move.prefix for place in places for move in ranges.moves(process, place)):
-                users[prefix.action.value].setdefault(process, []).append(prefix)
+            for _, prefix, values, _ in (move for place in places for move in ranges.moves(process, place)):
+                given = (None if one.data == "input" else value.domain for one, value in zip(prefix.arguments, values))
+                users[prefix.action.value].setdefault(process, {})[Offer(prefix, tuple(given))] = None
         return {
             action: Wiring(nodes, node, who, users[action])
             for node, action in enumerate(ranges.actions)

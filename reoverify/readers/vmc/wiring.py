@@ -1,11 +1,14 @@
 """The nodes of one action: who takes part in it together, whether that is optional, and who gives its values."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...limits import checkpoint
 from ...model.network import ALL, NONE, ONE, ROUTE, STANDARD, Counts, Node, Rule
+from ...model.partition import Partition
 from ...model.types import UNIT
+from .domains import Domain
 from .syntax import Prefix
 
 _SOME: Counts = ((1, None),)
@@ -22,6 +25,15 @@ class Party(NamedTuple):
     together: bool
     """All of its parts take part, and otherwise exactly one."""
     parts: list["Party | int"]
+
+
+class Offer(NamedTuple):
+    prefix: Prefix
+    domains: tuple[Domain | None, ...]
+    """The values that it gives; None for an input."""
+
+    def may_meet(self, other: "Offer") -> bool:
+        return not any(one and two and one.related("=", two).is_empty for one, two in zip(self.domains, other.domains))
 
 
 Connection = tuple[int, bool]
@@ -47,14 +59,12 @@ class Wiring:
     Hidden nodes without data do the rest. They are appended to `nodes`, in which the action's node gets its rules.
     """
 
-    def __init__(
-        self, nodes: list[Node], node: int, who: Party | int, prefixes: Mapping[int, Sequence[Prefix]]
-    ) -> None:
-        self._nodes, self._name, self._who, self._prefixes = nodes, nodes[node].name, who, prefixes
+    def __init__(self, nodes: list[Node], node: int, who: Party | int, offers: Mapping[int, Collection[Offer]]) -> None:
+        self._nodes, self._name, self._who, self._offers = nodes, nodes[node].name, who, offers
         self.node = node
         self._fixed: dict[int, list[Connection]] = {process: [(node, True)] for process in _members(who)}
         nodes[node] = nodes[node]._replace(rules=self._rules())
-        used = [prefix for process in self._fixed for prefix in prefixes[process]]
+        used = [offer.prefix for process in self._fixed for offer in offers[process]]
         self.marker = node if any(prefix.optional for prefix in used) else None
         """The node that fires in the optional steps."""
         if self.marker is not None and not self._always(who, lambda prefix: prefix.optional):
@@ -81,7 +91,9 @@ class Wiring:
             return (Rule(ALL, ALL),) if isinstance(who, Party) and who.together else STANDARD
         deputies = self._deputies(who)
         if not who.together:
-            self._attach(deputies, self._hidden("choice", (Rule(ONE, NONE),)), True)
+            node = self._hidden("choice", (Rule(ONE, NONE),))
+            for process in deputies:
+                self._fixed[process].append((node, True))
         return (Rule(((_size(who, min), _size(who, max)),), ALL),)
 
     def _deputies(self, who: Party | int) -> list[int]:
@@ -92,14 +104,21 @@ class Wiring:
         if not who.together:
             return [process for group in groups for process in group]
         for left, right in pairwise(groups):
-            node = self._hidden(f"meeting{len(self._nodes)}", ROUTE)
-            self._attach(left, node, True)
-            self._attach(right, node, False)
+            self._meet(left, right)
         return groups[0]
 
-    def _attach(self, processes: list[int], node: int, writes: bool) -> None:
-        for process in processes:
-            self._fixed[process].append((node, writes))
+    def _meet(self, left: list[int], right: list[int]) -> None:
+        """One from each side. A node for each circle whose values can agree tells the engine who are neighbours."""
+        circles, writing = Partition[int](), set(left)
+        for one in left:
+            checkpoint()
+            for other in right:
+                if any(mine.may_meet(theirs) for mine in self._offers[one] for theirs in self._offers[other]):
+                    circles.unite([one, other])
+        for circle in circles.groups([*left, *right]):
+            node = self._hidden(f"meeting{len(self._nodes)}", ROUTE)
+            for process in circle:
+                self._fixed[process].append((node, process in writing))
 
     def _hidden(self, role: str, rules: tuple[Rule, ...]) -> int:
         self._nodes.append(Node(f"{self._name}#{role}", UNIT, False, rules))
@@ -108,7 +127,7 @@ class Wiring:
     def _always(self, who: Party | int, test: Callable[[Prefix], bool]) -> bool:
         """In every step, some prefix that takes part passes the test."""
         if isinstance(who, int):
-            return all(map(test, self._prefixes[who]))
+            return all(test(offer.prefix) for offer in self._offers[who])
         return (any if who.together else all)(self._always(part, test) for part in who.parts)
 
 
