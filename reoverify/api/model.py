@@ -185,9 +185,12 @@ class Model:
         format: str | None = None,
     ) -> None:
         """Write a picture as .dot, .svg or .png. Without a view, it is the one that suits the model."""
+        from ..checking.teams import requirements
+        from ..model.teams import Team
         from ..writers.pictures import draw
 
-        write_whole(path, draw(self.network, view, f".{format}" if format else Path(path).suffix.lower()))
+        notes = requirements(self.network) if isinstance(self.network, Team) else None
+        write_whole(path, draw(self.network, view, f".{format}" if format else Path(path).suffix.lower(), notes))
 
     def _like(self, network: Network) -> "Model":
         return Model(network, self.timeout, self.memory)

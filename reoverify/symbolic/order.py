@@ -26,6 +26,9 @@ def line_up(network: Network) -> list[int | str]:
     guards = {vertex: users for vertex, users in graph.users.items() if vertex >= len(network.instances)}
     first = {feature: min(rank[user] for user in users or [feature]) for feature, users in guards.items()}
     first |= {feature: rank[feature] for feature, at in first.items() if rank[feature] < at - _HUB_DEGREE}
+    if len(network.instances) == 1:
+        # In each state of a lone automaton few features matter, so there the state comes first.
+        return [items[vertex] for vertex in sorted(line, key=bool)]
     line.sort(key=lambda vertex: (first[vertex], 0) if vertex in first else (rank[vertex], 1))
     return [items[vertex] for vertex in line]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import zip_longest
-from textwrap import indent
+from textwrap import fill, indent
 
 from ..checking.results import Info, Result
 from ..model.network import Network
@@ -84,7 +84,9 @@ def evidence(network: Network, found: Evidence, hidden: bool = False) -> str:
         if variable.initial is None
     ]
     lines = [f"{head}:", *_path(network, trace, hidden, chosen)]
-    lines += [f"  {wait.reason}" for wait in found.waits[:_MOST_WAITS]]
+    lines += [
+        fill(wait.reason, _WIDTH, initial_indent="  - ", subsequent_indent="    ") for wait in found.waits[:_MOST_WAITS]
+    ]
     if len(found.waits) > _MOST_WAITS:
         lines.append(f"  {len(found.waits) - _MOST_WAITS:,} more wait; --json lists them all.")
     return "\n".join([*lines, *found.notes])
