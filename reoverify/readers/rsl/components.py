@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ...errors import InputError, Source, did_you_mean
 from ...language.checker import meaning
 from ...language.datatypes import distinct
-from ...language.parsing import MODELS, Syntax, packaged
+from ...language.parsing import MODELS, Syntax, packaged, present
 from ...language.scopes import Function, Scope, Untyped
 from ...model.automata import Automaton
 from ...model.expressions import Expr
@@ -68,7 +68,7 @@ class Components:
         bound = dict(zip(names, arguments))
         inner = home.with_names(bound)
         missing = parameters[len(arguments) :]
-        if len(arguments) > len(names) or any(parameter.children[1] is None for parameter in missing):
+        if len(arguments) > len(names) or any(len(present(parameter.children)) == 1 for parameter in missing):
             message = f"{name} takes {len(names)} argument(s) in <…>, not {len(arguments)}"
             raise scope.error("arguments", message, use, f"write {name}<{', '.join(names)}>" if names else None)
         for parameter in missing:
