@@ -156,3 +156,17 @@ def test_the_audit_refuses_a_run_that_does_not_violate_the_formula(text, other):
     violation = read_question(model.network, as_property("ltl", other), TRUE).formula.operand
     with pytest.raises(InternalError):
         Audit(model.checker.system, model.check(ltl=text).evidence.trace).require(violation.path, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "length"),
+    [
+        ("G [A ; true{40}] !B", 42),
+        ("AND(i in 1..39; G !(q.cell[i].full & q.cell[i - 1].full))", 3),
+        ("AND(i in 5..39; G (q.cell[i].full -> X q.cell[i].full))", 7),
+        ("G AND(i in 5..39; q.cell[i].full -> X q.cell[i].full)", 7),
+    ],
+)
+def test_long_safety_formulas_do_not_explode(text, length):
+    model = reoverify.loads("TYPE Data = int(0,0); CIRCUIT main { q = new FIFO<40>(A; B); }")
+    assert len(model.check(ltl=text).run.steps) == length

@@ -104,6 +104,7 @@ REFUSED = [
     ("mu", "nu Y. Y => false", "Y =>", "odd number of negations"),
     ("mu", "nu Y. val(false) && !Y", "Y", "odd number of negations"),
     ("mu", "val(false) && <typo> true", "typo", "unknown name"),
+    ("mu", "[A] true || exists b: Bool. <typo> true", "typo", "unknown name"),
     ("mu", "[true*.A@5] false", "@5", "TIMER"),
     ("mu", "forall k: Nat. true", "Nat", "int(0,9)"),
     ("mu", "nu Y(k: int(0,3) = 0). [A] Y(k + 1)", "k + 1", "4 is outside int(0,3)"),

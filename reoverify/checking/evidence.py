@@ -1,5 +1,6 @@
 """Shows why a formula holds or fails in a state, following its operators down to the atoms."""
 
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable
 from itertools import pairwise
 
@@ -139,22 +140,41 @@ class Explainer:
         self.show(walk, formula.goal, True, bound)
 
     def _run(self, walk: Walk, formula: Exists) -> None:
-        fair, path, start = self._evaluator.states(FAIR), formula.path, len(walk.steps)
-        tableau, runs = self._evaluator.tableau(formula)
+        path, start = formula.path, len(walk.steps)
         if path.finite:
-            # The loops of a deadlock are no real steps, so they must not count towards the length.
-            finished = tableau.finished() & fair
-            finished = runs.backward(finished & runs.ends, runs.ends) | finished if runs.ends else finished
-            if not walk.follow(runs, tableau.start, finished, fair):
-                raise InternalError("a violation that the fixpoint promised does not exist")
+            self._shortest(walk, path.parts if path.op == "or" else [path])
         else:
-            walk.lasso(runs, tableau.start, fair)
+            tableau, runs = self._evaluator.tableau(formula)
+            walk.lasso(runs, tableau.start, self._evaluator.states(FAIR))
         audit = Audit(self._system, trace := walk.trace())
         audit.require(path, start)
         if path.finite and self._evaluator.fairness != Fairness() and not trace.deadlock:
             self._notes["A fair run goes on from the last state, so fairness does not rule this out."] = None
         if path.steps and (goal := path.parts[0].state):
             self._along(walk, audit.matching(path.steps, start), goal, {})
+
+    def _shortest(self, walk: Walk, options: Iterable[Path]) -> None:
+        """The options are searched side by side, because one automaton for all would grow exponentially."""
+        fair, searches = self._evaluator.states(FAIR), []
+        for option in options:
+            tableau, runs = self._evaluator.tableau(Exists(option))
+            finished = tableau.finished() & fair
+            # The loops of a deadlock are no real steps, so they must not count towards the length.
+            if runs.ends:
+                ends = runs.ends & tableau.needed_promises()
+                finished |= runs.backward(finished & ends, ends)
+            runs = tableau.sparing_runs(runs.ends)
+            waves = runs.relation.waves(walk.here & tableau.start & fair, fair, forward=True)
+            searches.append((waves, runs, tableau.start, finished))
+        queue = deque(searches)
+        while queue:
+            waves, runs, memory, finished = search = queue.popleft()
+            if reached := next(waves, None):
+                if reached & finished:
+                    walk.follow(runs, memory, finished, fair)
+                    return
+                queue.append(search)
+        raise InternalError("a violation that the fixpoint promised does not exist")
 
     def _unroll(self, walk: Walk, fixpoint: Solution, index: int, holds: bool, bound: Bindings) -> None:
         """Unfold once: towards the earlier stage that a least fixpoint rests on, or round the loop of a greatest."""

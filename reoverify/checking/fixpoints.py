@@ -184,7 +184,8 @@ class Evaluator:
     def _by_tableau(self, formula: Exists) -> Bdd:
         fair = self.states(FAIR)
         tableau, runs = self.tableau(formula)
-        good = runs.backward(tableau.finished() & fair, fair) if formula.path.finite else runs.fair_states(fair)
+        zone = fair & tableau.needed_promises() if formula.path.finite else fair
+        good = runs.backward(tableau.finished() & zone, zone) if formula.path.finite else runs.fair_states(zone)
         return good.and_exists(tableau.start, self.space.cube(tableau.memory))
 
     def solution(self, formula: Solution, bound: Bindings) -> tuple[Bdd, ...]:

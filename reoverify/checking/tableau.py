@@ -1,10 +1,12 @@
 """The automaton of a path formula, as bits beside the state. A bit is a promise that the run must still keep."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from ..logic.formulas import Formula, Path
 from ..model.expressions import Expr
 from ..symbolic.diagrams import Bdd
+from ..symbolic.relations import Relation, StateBits
 from ..symbolic.system import System
 from .runs import Fairness, Runs
 
@@ -32,6 +34,26 @@ class Tableau:
     def runs(self, deadlocks: Bdd, fairness: Fairness) -> Runs:
         justice = (*self._justice, *fairness.justice)
         return Runs(self._system, self._constraint, deadlocks, self.memory, fairness._replace(justice=justice))
+
+    @cached_property
+    def _sparing(self) -> Bdd:
+        """For a finite path, no step need make a promise that it could do without.
+
+        Needless promises would tie every subset of the bits to the states.
+        """
+        space, constraint = self._space, self._constraint
+        for level in self.memory:
+            constraint &= space.bit(level + 1).implies(~space.given(self._constraint, {level + 1: False}))
+        return constraint
+
+    def sparing_runs(self, deadlocks: Bdd) -> Runs:
+        return Runs(self._system, self._sparing, deadlocks, self.memory)
+
+    def needed_promises(self) -> Bdd:
+        """For a finite path, the sets of promises that sparing runs could make, whatever the system does."""
+        system, space = self._system, self._space
+        moves = (~system.whatever_the_step(~self._sparing)).exists(system.bits.current & system.features)
+        return Relation(moves, StateBits(space, self.memory)).closure(self.start, space.true, forward=True)
 
     def finished(self) -> Bdd:
         """Where all promises are kept by the state alone, whatever comes next."""

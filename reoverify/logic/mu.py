@@ -80,11 +80,13 @@ def _formula(syntax: Syntax, scope: Scope, positive: bool) -> Formula:
             # `val(k < 3) && X(k + 1)` must not ask for X(4), so a constant `val` decides alone.
             decisive = FALSE if syntax.data == "conjunction" else TRUE
             found: dict[int, Formula] = {}
+            cut_off = False
             for k in sorted(range(len(parts)), key=lambda k: parts[k].data != "value"):
-                if not (decisive in found.values() and needs_guard(parts[k])):
+                if not (cut_off and needs_guard(parts[k])):
                     negated = syntax.data == "implies" and k == 0
                     found[k] = _formula(parts[k], scope, positive != negated)
                     found[k] = neg(found[k]) if negated else found[k]
+                    cut_off |= found[k] is decisive and any(one.data == "value" for one in parts[k].iter_subtrees())
             return (both if decisive is FALSE else either)(found[k] for k in sorted(found))
         case "modal", [bracket, regular, _, operand]:
             if (steps := _regular(regular, scope)) is expressions.FALSE and needs_guard(operand):

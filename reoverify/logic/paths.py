@@ -1,7 +1,7 @@
 """From "some run satisfies this" to state formulas. Most path formulas need no tableau."""
 
 from ..model import expressions
-from ..model.expressions import Expr, conjoin, speaks_of_step
+from ..model.expressions import Expr, conjoin, disjoin, speaks_of_step
 from .formulas import (
     FALSE,
     TRUE,
@@ -31,9 +31,22 @@ def deadlock_freedom() -> Question:
 def some_run(path: Path, fair: Formula) -> Formula:
     """`fair` holds where a fair run starts. What a finite path can show comes first, as its evidence is shorter."""
     options = _flattened(path, "or")
-    finite = Path("or", tuple(option for option in options if option.finite))
+    finite = Path("or", _regrouped([option for option in options if option.finite]))
     shown = [Exists(finite, _reduced(finite, fair))] if finite.parts else []
     return either([*shown, *(_reduced(option, fair) for option in options if not option.finite)])
+
+
+def _regrouped(options: list[Path]) -> tuple[Path, ...]:
+    """One search finds the nearest of many atoms, but `F (f | g)` with promises to keep is cheaper as `F f | F g`."""
+    atoms, others = [], []
+    for option in options:
+        match option:
+            case Path("until", (Path("atom", atom=expressions.TRUE), goal)):
+                atoms += [part.atom for part in _flattened(goal, "or") if part.op == "atom"]
+                others += [eventually(part) for part in _flattened(goal, "or") if part.op != "atom"]
+            case _:
+                others.append(option)
+    return (*[eventually(Path("atom", atom=disjoin(atoms)))] * bool(atoms), *others)
 
 
 def _flattened(path: Path, op: str) -> list[Path]:
