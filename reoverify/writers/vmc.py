@@ -28,6 +28,7 @@ class _Action:
     wish: str
     having: Bdd
     lacking: Bdd
+    sample: Label
     name: str = ""
 
 
@@ -54,10 +55,8 @@ class _Writer:
 
     def text(self) -> str:
         summands: list[list[str]] = [[] for _ in self._processes]
-        values = cache(self._values)
         for (source, label, target, _), action in zip(self._graph.edges, self._of_edge):
-            given = ",".join(["may"] * bool(action.lacking) + values(label))
-            summands[source].append(f"{action.name}{f'({given})' if given else ''}.{self._processes[target]}")
+            summands[source].append(f"{self._prefix(action, label)}.{self._processes[target]}")
         lines = [
             f"-- {one_line(self._network.name)}",
             *renamings("--", ((action.wish, action.name) for action in self._actions)),
@@ -66,6 +65,10 @@ class _Writer:
             *(self._family() if self._is_family else [f"net SYS = {self._processes[0]}"]),
         ]
         return "".join(f"{line}\n" for line in lines)
+
+    def _prefix(self, action: _Action, label: Label) -> str:
+        given = ["may"] * bool(action.lacking) + self._values(label)
+        return f"{action.name}({','.join(given)})" if given else action.name
 
     def _state_names(self) -> list[str]:
         types = [variable.type for instance in self._network.instances for variable in instance.automaton.variables]
@@ -82,7 +85,7 @@ class _Writer:
             action = next((one for one in known[nodes] if not (one.having & lacking or one.lacking & having)), None)
             if action is None:
                 wish = "_".join(self._network.nodes[node].name for node in nodes) or "tau"
-                known[nodes].append(action := _Action(wish, having, lacking))
+                known[nodes].append(action := _Action(wish, having, lacking, label))
             action.having, action.lacking = action.having | having, action.lacking | lacking
             found.append(action)
         return found
@@ -118,12 +121,13 @@ class _Writer:
         for offered in self._forced(chosen):
             constraints.add(tuple((action.name, True) for action in offered))
         named = {old: new for old, new in features.items() if isinstance(new, str)}
-        choices = [*(action.name for action in chosen), *named.values(), *constraints.helpers.values()]
+        choices = [self._prefix(action, action.sample) for action in chosen]
+        choices += [f"{name}(may)" for name in (*named.values(), *constraints.helpers.values())]
         return [
             *renamings("-- the feature", named.items()),
             "-- Formulas begin with [behaviour].",
             f"Family = behaviour.{self._processes[0]} + signature.(",
-            " +\n".join(f"  {name}(may).nil" for name in choices),
+            " +\n".join(f"  {choice}.nil" for choice in choices),
             ")",
             "",
             "net SYS = Family",

@@ -1,5 +1,7 @@
 """What a value may be: some symbols, and a range of integers."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...language.vmc_values import Plain, calculate
@@ -35,12 +37,17 @@ class Domain(NamedTuple):
     def clamped(self, bound: int) -> "Domain":
         return Domain(max(-bound, min(self.low, bound)), max(-bound, min(self.high, bound)), self.symbols)
 
-    def widened(self, before: "Domain") -> "Domain":
-        """An end that has moved goes on to zero, or to the last number that takes as many bits."""
+    def widened(self, before: "Domain", stops: Sequence[int]) -> "Domain":
+        """An end that has moved goes on to the next of the sorted `stops`, or as far as its bits allow."""
+
+        def onward(end: int) -> int:
+            position = bisect_left(stops, end)
+            return min([all_ones(max(0, end)), *stops[position : position + 1]])
+
         if not before.has_numbers:
             return self
-        low = self.low if self.low == before.low else -all_ones(max(0, -self.low))
-        return Domain(low, self.high if self.high == before.high else all_ones(max(0, self.high)), self.symbols)
+        low = self.low if self.low == before.low else -onward(-self.low)
+        return Domain(low, self.high if self.high == before.high else onward(self.high), self.symbols)
 
     def related(self, relation: str, other: "Domain") -> "Domain":
         """Leaves out values that stand in this relation to none of `other`."""

@@ -13,6 +13,8 @@ Slot = tuple[int, str] | tuple[str, int]
 """A process and one of its variables, or an action and one of its positions."""
 
 _EXACT_ROUNDS = 4
+_CAREFUL_ROUNDS = 24
+"""So long, a range that keeps growing stops at each number in the text, where a guard may end it."""
 _ENDLESS_BITS = 128
 
 
@@ -23,7 +25,8 @@ class Ranges:
         self, definitions: Definitions, starts: Sequence[Arrival], limited: Collection[Slot] = (), bound: int = 0
     ) -> None:
         self._semantics, self._limited, self._bound = Semantics(definitions), limited, bound
-        self._endless = all_ones(definitions.largest << _ENDLESS_BITS | 1 << _ENDLESS_BITS)
+        self._endless = all_ones(max(1, *definitions.numbers) << _ENDLESS_BITS)
+        self._stops = sorted({number + offset for number in definitions.numbers for offset in (-1, 0, 1)})
         self.places: list[dict[Place, list[Domain]]] = [{} for _ in starts]
         """For each process, the places that it may reach and its variables there."""
         self.actions = {action: [Domain()] * arity for action, arity in definitions.arities.items()}
@@ -81,5 +84,6 @@ class Ranges:
             self.cut.add(slot)
         if after[:2] != before[:2]:
             self._rounds[slot, place] += 1
-            after = after.widened(before) if self._rounds[slot, place] > _EXACT_ROUNDS else after
+            if (rounds := self._rounds[slot, place]) > _EXACT_ROUNDS:
+                after = after.widened(before, self._stops if rounds <= _CAREFUL_ROUNDS else ())
         return after.clamped(bound)

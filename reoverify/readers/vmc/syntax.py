@@ -69,8 +69,8 @@ class Definitions:
     symbols: dict[str, None] = field(default_factory=dict)
     shared: list[Token] = field(default_factory=list)
     constraints: list[Syntax] = field(default_factory=list)
-    largest: int = 0
-    """The size of the largest number in the text."""
+    numbers: set[int] = field(default_factory=lambda: {0})
+    """Those in the text, without their signs."""
     _nils: dict[int, Place] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -159,7 +159,7 @@ class Definitions:
                 if (size := int(part.children[-1])).bit_length() > limits.DATA_BITS:
                     message = f"this number has more than {limits.DATA_BITS:,} bits"
                     raise LimitError("number-size", message, locate(part, self.source))
-                self.largest = max(self.largest, size)
+                self.numbers.add(size)
 
     def _call(self, head: Syntax, scope: tuple[str, ...]) -> Call:
         name, *given = head.children

@@ -19,7 +19,7 @@ _MOST_BITS = 128
 
 def widened(definitions: Definitions, assembly: Assembly, endless: set[Slot]) -> ModalNetwork:
     first = [abs(value.domain.high) for start in assembly.starts for value in start.values]
-    bound = all_ones(max(_FIRST_BOUND, definitions.largest, *first))
+    bound = all_ones(max(_FIRST_BOUND, *definitions.numbers, *first))
     while True:
         network = assembly.network(ranges := Ranges(definitions, assembly.starts, endless, bound))
         system = System(network)

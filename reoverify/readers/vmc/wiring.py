@@ -5,14 +5,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...limits import checkpoint
-from ...model.network import ALL, NONE, ONE, ROUTE, STANDARD, Counts, Node, Rule
+from ...model.network import ALL, NONE, ONE, ROUTE, STANDARD, Node, Rule
 from ...model.partition import Partition
 from ...model.types import UNIT
 from .domains import Domain
 from .syntax import Prefix
-
-_SOME: Counts = ((1, None),)
-_ANY: Counts = ((0, None),)
 
 
 class Net(NamedTuple):
@@ -65,14 +62,15 @@ class Wiring:
         self._fixed: dict[int, list[Connection]] = {process: [(node, True)] for process in _members(who)}
         nodes[node] = nodes[node]._replace(rules=self._rules())
         used = [offer.prefix for process in self._fixed for offer in offers[process]]
+        most = _size(who, max)
         self.marker = node if any(prefix.optional for prefix in used) else None
         """The node that fires in the optional steps."""
         if self.marker is not None and not self._always(who, lambda prefix: prefix.optional):
-            self.marker = self._hidden("may", (Rule(_SOME, NONE),))
+            self.marker = self._hidden("may", (Rule(((1, most),), NONE),))
         # An input reads at a node that only a value can write to. Positions that are inputs together share one.
         patterns = {tuple(_gives(prefix, k) for prefix in used): k for k in range(len(used[0].arguments))}
         self._open = {
-            position: self._hidden(f"value{position + 1}", (Rule(_SOME, _ANY),))
+            position: self._hidden(f"value{position + 1}", (Rule(((1, most),), ((0, most - 1),)),))
             for position in patterns.values()
             if not self._always(who, lambda prefix, k=position: _gives(prefix, k))  # type: ignore[misc]
         }
