@@ -21,6 +21,7 @@ from .reports import Result
 
 REDUCTIONS = ("strong", "branching", "divergence")
 _SUFFIXES = (".carml", ".dot", ".aut")
+_STUB_COMMENT = "// Before you include this in a file that declares Data or these features, delete their lines here.\n"
 
 
 def compare(left: Network, right: Network, equivalence: str = "strong", keep: Iterable[str] | None = None) -> Result:
@@ -102,7 +103,7 @@ class Minimized:
         from .exporting import exported
 
         if suffix == ".carml":
-            return write_module(self.network.instances[0].automaton)
+            return _STUB_COMMENT + write_module(self.network.instances[0].automaton)
         return exported(checker_for(self.network), suffix)
 
     def to_json(self) -> dict[str, Any]:

@@ -9,8 +9,10 @@ from ..symbolic.overlay import Order, Overlay, Side
 from ..symbolic.partitions import LedBlocks, NumberedBlocks
 from ..symbolic.relations import Relation
 
-_FIRST_TURN = 0.4
-_SECONDS_PER_NODE = 1e-4
+_FIRST_TURN = 0.3
+_SECONDS_PER_NODE = 3e-5
+_LEADER_SHARE = 5
+_GROWTH = 1.5
 
 
 class Refinement:
@@ -28,6 +30,7 @@ class Refinement:
 
     def run(self, until_different: bool = False) -> None:
         """Can be resumed. With `until_different` it ends as soon as the sides differ in every product."""
+        self.overlay.space.tidy()
         self.history = self.history or [self._blocks.whole()]
         while not (until_different and self.overlay.family <= self.differing()):
             if (finer := self._split(self.partition)) == self.partition:
@@ -91,21 +94,22 @@ def endless(steps: Relation, states: Bdd) -> Bdd:
 
 
 def refined(sides: Sequence[Side], equivalence: str, until_different: bool = False) -> Refinement:
-    """No order of the bits suits all models, so they race, in turns that double in length."""
+    """No order of the bits suits all models, so they race, in ever longer turns."""
     checkpoint("refining")
-    attempts: dict[Order, Refinement] = {}
     is_family = any(side.system.layout.features for side in sides)
-    spent = dict.fromkeys([Order.LAYERED] * is_family + [Order.NUMBERED, Order.WOVEN], 0.0)
-    allowed = _FIRST_TURN + _SECONDS_PER_NODE * sum(side.steps.size() for side in sides)
+    credit = dict.fromkeys([Order.LAYERED] * is_family + [Order.NUMBERED, Order.WOVEN], 0.0)
+    attempts: dict[Order, Refinement] = {}
+    seconds = _FIRST_TURN + _SECONDS_PER_NODE * sum(side.steps.size() for side in sides)
     while True:
-        for order in spent:
-            started = monotonic()
+        # All pass through the same partitions, so it is plain which one is ahead.
+        ahead = max(attempts, key=lambda order: len(attempts[order].history), default=None)
+        for order in sorted(credit, key=lambda order: order is not ahead):
+            due = monotonic() + credit[order] + seconds * (_LEADER_SHARE if order is ahead else 1)
             if order not in attempts:
                 attempts[order] = Refinement(Overlay(sides, order), equivalence)
+            with attempts[order].overlay.space.turn(due - monotonic()):
+                attempts[order].run(until_different)
+                return attempts[order]
             # A single operation cannot be interrupted, so a turn that overruns is paid back from the next ones.
-            if spent[order] < allowed:
-                with attempts[order].overlay.space.turn(allowed - spent[order]):
-                    attempts[order].run(until_different)
-                    return attempts[order]
-            spent[order] += monotonic() - started
-        allowed *= 2
+            credit[order] = due - monotonic()
+        seconds *= _GROWTH

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from textwrap import shorten
 from typing import Any
 
 from ..errors import InputError, InternalError, LimitError, Location, Source
@@ -32,6 +33,7 @@ EQUIVALENCES = {
     "trace": "trace equivalent",
 }
 _MOST_LISTED = 8
+_LONGEST_TYPE = 50
 
 
 class Comparison:
@@ -125,7 +127,8 @@ class Comparison:
                 yield f"Some products of {own} are not compared, because {other} does not have them."
         for name, type in types[0].items() if self._failing else ():
             if (other_type := types[1].get(name, type)) != type:
-                yield f"{name} carries {type} in {self._names[0]}, and {other_type} in {self._names[1]}."
+                first, second = (shorten(str(one), _LONGEST_TYPE, placeholder=" …") for one in (type, other_type))
+                yield f"{name} carries {first} in {self._names[0]}, and {second} in {self._names[1]}."
                 break
 
 

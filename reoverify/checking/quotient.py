@@ -71,8 +71,8 @@ class Quotient:
         levels = space.extend(len(overlay.state_levels)) if overlay.order is Order.NUMBERED else overlay.block_levels
         pairs = overlay.states & overlay.bits.to_next(overlay.states)
         conflicts = pairs.and_exists(~refinement.together(refinement.partition, pairs), self._features)
-        states, met = overlay.states.exists(self._features), pairs.exists(self._features)
-        names = grouped(overlay, states, conflicts, met, levels)
+        states, covered = overlay.states.exists(self._features), ~overlay.states.and_exists(~pairs, self._features)
+        names = grouped(overlay, states, conflicts, covered, levels)
         as_next = space.renaming({name: level + 1 for name, level in zip(levels, overlay.state_levels)})
         gather = Relation(as_next(names), overlay.bits).post
         return _Classes(names, levels, gather(states), gather(self._moves_to(names)), gather(overlay.states))

@@ -82,15 +82,15 @@ def least(space: Space, function: Bdd, levels: Iterable[int]) -> Bdd:
     return function
 
 
-def grouped(overlay: Overlay, states: Bdd, conflicts: Bdd, liked: Bdd, names: Iterable[int]) -> Bdd:
+def grouped(overlay: Overlay, states: Bdd, conflicts: Bdd, covered: Bdd, names: Iterable[int]) -> Bdd:
     """Gives each state the name of a leader, so that no two in one group conflict and no two groups could be united.
 
-    `conflicts` and `liked` are symmetric relations to the next state; a state rather joins a leader that it likes.
+    Both relations are to the next state. A state that is `covered` by its leader has no conflict that the leader lacks.
     The fewest groups are a colouring of a graph. This is the greedy one, for many states at a time.
     """
     space, bits, names = overlay.space, overlay.bits, list(names)
     as_name, cube = space.renaming({k + 1: name for k, name in zip(bits.levels, names)}), space.cube(names)
-    earlier, liked = space.false, as_name(liked)
+    earlier, covered = space.false, as_name(covered)
     for level in reversed(bits.levels):
         own, other = space.bit(level), space.bit(level + 1)
         earlier = own.iff(other).ite(earlier, own)
@@ -101,13 +101,17 @@ def grouped(overlay: Overlay, states: Bdd, conflicts: Bdd, liked: Bdd, names: It
     groups = openings = space.false
     while states:
         space.tidy()
-        if openings:
-            offers = least(space, openings & liked or openings, names)
+        if harmless := openings & covered:
+            joining = least(space, harmless, names)
+        elif openings:
+            offers = least(space, openings, names)
             joining = offers - related(conflicts & earlier, offers)
         else:
             leaders = states - related(earlier - conflicts, states)
             joining = as_name(leaders & space.unchanged(bits.levels))
             openings = states & joining.exists(bits.current)
         groups, states = groups | joining, states - joining.exists(cube)
-        openings = (openings & states) - related(conflicts & states, joining)
+        openings &= states
+        if not harmless:
+            openings -= related(conflicts & openings.exists(cube), joining)
     return groups
