@@ -77,6 +77,11 @@ def test_the_last_name_is_shown_and_all_names_work():
     assert model.check(ltl="G (a & first & source[0])")
 
 
+def test_the_interface_can_be_declared_by_using_it():
+    model = loads("CIRCUIT Cell { new FIFO1(source[0]; sink[0]); } CIRCUIT main { new Cell(source; sink); }")
+    assert (model.nodes, model.info().states) == (["source", "sink"], 3)
+
+
 def test_declarations_come_in_any_order_and_can_be_overridden():
     text = "ALIAS main = FIFO<n>; CONST n = m + 1; TYPE Data = Small; CONST m = 1; TYPE Small = int(0, n);"
     assert size(text)[0] == 16

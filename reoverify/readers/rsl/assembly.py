@@ -9,7 +9,7 @@ from ...model.expressions import FALSE, TRUE, Expr, conjoin, constant, disjoin, 
 from ...model.network import ROUTE, STANDARD, Instance, InstanceName, Names, Network, Node, NodeName, Unusable, bind
 from ...model.types import IntType, Type
 from .declarations import Declarations
-from .interface import SIDES, MadeCircuit
+from .interface import SIDES, MadeCircuit, is_interface
 from .variables import spell
 from .wiring import Made, MadeModule, Wiring
 
@@ -66,7 +66,7 @@ class _Assembly:
         former = [
             (place, value) for place, (value, _) in circuit.variables.given.items() if isinstance(value, NodeName)
         ]
-        for place, node in former + sorted(nodes, key=lambda entry: entry[0][0] not in SIDES):
+        for place, node in former + sorted(nodes, key=lambda entry: not is_interface(entry[0])):
             self._labels[self._number[node.position]] = prefix + spell(place)
         if not prefix:
             self._visible = {self._number[node.position] for _, node in nodes}

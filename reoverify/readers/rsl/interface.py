@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...errors import InputError, did_you_mean
-from ...language.parsing import Syntax
 from ...model.network import Names, NodeName, bind
 from .components import Circuit
 from .variables import Place, Variables, leaves, spell
@@ -13,29 +12,33 @@ from .wiring import Made, MadeModule, Presence, Wiring
 SIDES = ("source", "sink")
 
 
+def is_interface(place: Place) -> bool:
+    return len(place) > 1 and place[0] in SIDES
+
+
 class MadeCircuit(Made):
-    def __init__(self, circuit: Circuit, variables: Variables, first_instance: int, first_node: int) -> None:
+    def __init__(self, circuit: Circuit, variables: Variables, wiring: Wiring, presence: Presence) -> None:
         super().__init__(circuit.title.partition("<")[0], [], [])
-        self.circuit, self.variables = circuit, variables
-        self.first_instance, self.first_node = first_instance, first_node
+        self.circuit, self.variables, self._presence = circuit, variables, presence
+        self.first_instance, self.first_node = len(wiring.instances), len(wiring.parent)
         self.children: list[Made] = []
         self.wires: dict[str, MadeModule] = {}
         self.switch: MadeModule | None = None
         self.topologies: set[int] = set()
         self.inner_nodes = range(0)
-        self._declared: dict[Place, Presence] = {}
+        self.conditions: dict[Place, Presence] = {}
+        """When each part of the interface exists, if it was declared under a feature or in a topology."""
         self.named_ports: Names = {}
 
-    def declare(self, place: Place, value: Any, presence: Presence, syntax: Syntax) -> None:
-        for inner, _ in leaves(value, place) if isinstance(value, dict) else [(place, value)]:
-            if len(inner) != 2:
-                raise self.variables.scope.error("interface", f"write {place[0]}[0] = …", syntax)
-            self._declared[inner] = presence
-
     def interface(self) -> Iterator[tuple[Place, NodeName, Presence]]:
+        """A plain variable that is called `source` or `sink` is just a name."""
         for side in SIDES:
-            for index, node in sorted(self.variables.values.get(side, {}).items()):
-                yield (side, index), node, self._declared[side, index]
+            ends = self.variables.values.get(side)
+            for place, node in sorted(leaves(ends, (side,)), key=lambda end: end[0]) if isinstance(ends, dict) else ():
+                if len(place) != 2 or not isinstance(node, NodeName):
+                    syntax = self.variables.given.get(place, (None, self.circuit.body))[1]
+                    raise self.variables.scope.error("interface", f"write {side}[0] = a node", syntax)
+                yield place, node, self.conditions.get(place, self._presence)
 
     def state_names(self) -> Names:
         own = self.variables.values.items()
@@ -80,7 +83,7 @@ def _add_ports(made: MadeCircuit, wiring: Wiring, presence: Presence) -> None:
         made.wires[spell(place)] = wiring.link(*((node, port) if writes else (port, node)), when)
         outside[wiring.root(node.position)] = port
     for place, value, _ in made.variables.current():
-        if isinstance(value, NodeName) and place[0] not in SIDES and wiring.root(value.position) in outside:
+        if isinstance(value, NodeName) and not is_interface(place) and wiring.root(value.position) in outside:
             bind(made.named_ports, spell(place), outside[wiring.root(value.position)])
 
 

@@ -15,7 +15,7 @@ from ...model.expressions import TRUE, Expr, conjoin, constant, equal, negate, s
 from ...model.network import Names, NodeName
 from ...model.types import NUMBER, IntType
 from .components import Circuit, Components
-from .interface import MadeCircuit, close_circuit
+from .interface import SIDES, MadeCircuit, close_circuit
 from .variables import Place, Variables, leaves, spell
 from .wiring import ALWAYS, Made, MadeModule, Presence, Wiring, port_sides
 
@@ -29,7 +29,7 @@ class Script:
         self._base = self._presence = presence
         self._variables = Variables(circuit.scope)
         self._scope = self._variables.scope
-        self._made = MadeCircuit(circuit, self._variables, len(wiring.instances), len(wiring.parent))
+        self._made = MadeCircuit(circuit, self._variables, wiring, presence)
         self._postponed: list[tuple[Syntax, Names]] = []
 
     @classmethod
@@ -67,11 +67,11 @@ class Script:
         target, right = statement.children
         place = self._variables.place(target)
         assert place
-        value = self._value(right, interface=place[0] in ("source", "sink"))
+        value = self._value(right, interface=place[0] in SIDES)
         if self._presence.features is not self._base.features and not counting:
             self._check_featured_assignment(place, value, target)
-        if place[0] in ("source", "sink"):
-            self._made.declare(place, value, self._presence, target)
+        if place[0] in SIDES:
+            self._made.conditions |= {end: self._presence for end, _ in leaves({place[-1]: value}, place[:-1])}
         self._variables.set(place, value, target)
 
     def _increment(self, statement: Syntax, counting: bool = False) -> None:
