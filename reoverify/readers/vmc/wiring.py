@@ -1,8 +1,9 @@
 """The nodes of one action: who takes part in it together, whether that is optional, and who gives its values."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...limits import checkpoint
 from ...model.network import ALL, NONE, ONE, ROUTE, STANDARD, Node, Rule
@@ -24,13 +25,13 @@ class Party(NamedTuple):
     parts: list["Party | int"]
 
 
+Given = tuple[Domain | None, ...]
+"""The values of an action, with None for an input."""
+
+
 class Offer(NamedTuple):
     prefix: Prefix
-    domains: tuple[Domain | None, ...]
-    """The values that it gives; None for an input."""
-
-    def may_meet(self, other: "Offer") -> bool:
-        return not any(one and two and one.related("=", two).is_empty for one, two in zip(self.domains, other.domains))
+    given: Given
 
 
 Connection = tuple[int, bool]
@@ -60,6 +61,7 @@ class Wiring:
         self._nodes, self._name, self._who, self._offers = nodes, nodes[node].name, who, offers
         self.node = node
         self._fixed: dict[int, list[Connection]] = {process: [(node, True)] for process in _members(who)}
+        self._meetings = defaultdict[tuple[int, Prefix], list[Connection]](list)
         nodes[node] = nodes[node]._replace(rules=self._rules())
         used = [offer.prefix for process in self._fixed for offer in offers[process]]
         most = _size(who, max)
@@ -81,7 +83,8 @@ class Wiring:
     def connections(self, process: int, prefix: Prefix) -> list[Connection]:
         """The ports of a transition, first the one with the data."""
         marked = [(self.marker, True)] if self.marker and self.marker != self.node and prefix.optional else []
-        return self._fixed[process] + marked + [(node, _gives(prefix, k)) for k, node in self._open.items()]
+        valued = [(node, _gives(prefix, position)) for position, node in self._open.items()]
+        return self._fixed[process] + self._meetings[process, prefix] + marked + valued
 
     def _rules(self) -> tuple[Rule, ...]:
         who = self._who
@@ -106,17 +109,25 @@ class Wiring:
         return groups[0]
 
     def _meet(self, left: list[int], right: list[int]) -> None:
-        """One from each side. A node for each circle whose values can agree tells the engine who are neighbours."""
-        circles, writing = Partition[int](), set(left)
-        for one in left:
+        """One from each side. A node for each circle of prefixes whose values can agree shows who are neighbours."""
+        circles, sides = (
+            Partition[tuple[int, Any]](),
+            [{(p, *offer) for p in side for offer in self._offers[p]} for side in (left, right)],
+        )
+        for side, offers in enumerate(sides):
+            for process, prefix, given in offers:
+                circles.unite([(process, prefix), (side, given)])
+        lefts, rights = ({given for _, _, given in offers} for offers in sides)
+        for mine in lefts:
             checkpoint()
-            for other in right:
-                if any(mine.may_meet(theirs) for mine in self._offers[one] for theirs in self._offers[other]):
-                    circles.unite([one, other])
-        for circle in circles.groups([*left, *right]):
+            circles.unite([(0, mine), *((1, theirs) for theirs in rights if _may_agree(mine, theirs))])
+        writing = set(left)
+        for circle in circles.groups(
+            dict.fromkeys((p, prefix) for p in (*left, *right) for prefix, _ in self._offers[p])
+        ):
             node = self._hidden(f"meeting{len(self._nodes)}", ROUTE)
-            for process in circle:
-                self._fixed[process].append((node, process in writing))
+            for process, prefix in circle:
+                self._meetings[process, prefix].append((node, process in writing))
 
     def _hidden(self, role: str, rules: tuple[Rule, ...]) -> int:
         self._nodes.append(Node(f"{self._name}#{role}", UNIT, False, rules))
@@ -127,6 +138,10 @@ class Wiring:
         if isinstance(who, int):
             return all(test(offer.prefix) for offer in self._offers[who])
         return (any if who.together else all)(self._always(part, test) for part in who.parts)
+
+
+def _may_agree(mine: Given, theirs: Given) -> bool:
+    return not any(one and other and one.related("=", other).is_empty for one, other in zip(mine, theirs))
 
 
 def _gives(prefix: Prefix, position: int) -> bool:
