@@ -11,6 +11,7 @@ from ..symbolic.relations import Relation
 
 _FIRST_TURN = 0.3
 _SECONDS_PER_NODE = 3e-5
+_SECONDS_PER_PAIR = 2e-6
 _LEADER_SHARE = 5
 _GROWTH = 1.5
 
@@ -97,7 +98,11 @@ def refined(sides: Sequence[Side], equivalence: str, until_different: bool = Fal
     """No order of the bits suits all models, so they race, in ever longer turns."""
     checkpoint("refining")
     is_family = any(side.system.layout.features for side in sides)
-    credit = dict.fromkeys([Order.LAYERED] * is_family + [Order.NUMBERED, Order.WOVEN], 0.0)
+    # The first thing that blocks with leaders need is all pairs of states, in one operation.
+    nodes = sum(side.states.exists(side.system.features).size() for side in sides)
+    pairs = nodes**2 / max(1, *(len(side.system.layout.state) for side in sides))
+    orders = [Order.LAYERED] * is_family + [Order.NUMBERED, Order.WOVEN]
+    credit = {order: 0.0 if order is Order.NUMBERED else -_SECONDS_PER_PAIR * pairs for order in orders}
     attempts: dict[Order, Refinement] = {}
     seconds = _FIRST_TURN + _SECONDS_PER_NODE * sum(side.steps.size() for side in sides)
     while True:
