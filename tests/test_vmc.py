@@ -83,6 +83,7 @@ def test_a_wrong_model_is_refused_at_its_place(text, cause):
 
 def test_a_fault_that_is_out_of_reach_is_none():
     assert load("P = a.Q  Q = b(1/0).nil  R = c.R  net S = P /a/ R").info().states == 1
+    assert load("P = a(1).Q(1/0)  Q(X) = nil  R = a(2).R  net S = P /a/ R").info().states == 1
 
 
 @pytest.mark.parametrize("step", ["N+1", "N-2", "N*2", "N*N"])

@@ -24,7 +24,7 @@ class Assembly:
         self._definitions, self._calls = definitions, list[Call]()
         self._name, system = definitions.system(chosen)
         self._net = self._numbered(system)
-        self.starts = [next(Semantics(definitions).arrivals(call, {}, TRUE)) for call in self._calls]
+        self.starts = [next(Semantics(definitions).arrivals(call, {})) for call in self._calls]
         for start in self.starts:
             # All values are constants here, so this only raises the faults on the way.
             evaluate(start.condition, lambda _: None)
@@ -71,7 +71,7 @@ class Assembly:
     def _wirings(self, ranges: Ranges, nodes: list[Node]) -> dict[str, Wiring]:
         users = defaultdict[str, dict[int, dict[Offer, None]]](dict)
         for process, places in enumerate(ranges.places):
-            for _, prefix, values, _ in (move for place in places for move in ranges.moves(process, place)):
+            for _, prefix, values, *_ in (move for place in places for move in ranges.moves(process, place)):
                 given = (None if one.data == "input" else value.domain for one, value in zip(prefix.arguments, values))
                 users[prefix.action.value].setdefault(process, {})[Offer(prefix, tuple(given))] = None
         return {

@@ -31,6 +31,8 @@ class Move(NamedTuple):
     guard: Expr
     prefix: Prefix
     values: list[Known]
+    sound: Expr
+    """Faults where the values cannot be computed."""
     arrival: Arrival
 
 
@@ -61,8 +63,8 @@ class Semantics:
                     if len(known) == len(inner):
                         self._checked(guard, checks)
             if not any(value.domain.is_empty for value in values):
-                for arrival in self.arrivals(prefix.then, known, conjoin(checks)):
-                    yield Move(guard, prefix, values, arrival)
+                for arrival in self.arrivals(prefix.then, known):
+                    yield Move(guard, prefix, values, conjoin(checks), arrival)
 
     def _offers(self, term: Term, variables: Variables, guard: Expr) -> Iterator[tuple[Expr, Prefix, Variables]]:
         self._spend()
@@ -86,9 +88,9 @@ class Semantics:
             self.hazards.append(guard := conjoin([guard, *checks]))
         return guard
 
-    def arrivals(self, term: Term, variables: Variables, condition: Expr) -> Iterator[Arrival]:
+    def arrivals(self, term: Term, variables: Variables) -> Iterator[Arrival]:
         """Enters calls and decides guards until a place is in front."""
-        checks = [condition]
+        checks: list[Expr] = []
         while not isinstance(term, Place):
             self._spend()
             if isinstance(term, Call):

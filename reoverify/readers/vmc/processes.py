@@ -7,7 +7,7 @@ from functools import cache
 from ...errors import LimitError, Location
 from ...language.parsing import locate
 from ...model.automata import Assignment, Automaton, Port, Transition, Variable
-from ...model.expressions import TRUE, Expr, conjoin, constant, equal, feature, only
+from ...model.expressions import TRUE, Expr, conjoin, constant, equal, feature, implies, mentioned, only
 from ...model.modal import arguments
 from ...model.network import Node
 from ...model.types import EnumType, StructType, Type, UnionType, Value, default
@@ -80,12 +80,17 @@ class Process:
             if wiring and wiring.involves(self._position):
                 ports = [self._port(connection) for connection in wiring.connections(self._position, move.prefix)]
                 where = locate(move.prefix.action, self._source)
+                datum = Expr("datum", self._nodes[wiring.node].type, value=ports[0])
+                sends, arrives = tuple(_sends(move, ports[0], datum.type, where)), move.arrival.condition
+                if sends and mentioned(arrives, "fault"):
+                    # What follows an action is at fault only if the partners accept its values.
+                    arrives = implies(equal(datum, sends[0].value), arrives)
                 yield Transition(
                     self._activity(frozenset(ports)),
                     feature(move.prefix.action.value) if move.prefix.optional else None,
                     conjoin([here, move.guard]),
-                    move.arrival.condition,
-                    tuple(_sends(move, ports[0], self._nodes[wiring.node].type, where)),
+                    conjoin([move.sound, arrives]),
+                    sends,
                     tuple(self._updates(place, move.arrival, where)),
                     where=where,
                 )
