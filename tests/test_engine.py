@@ -54,7 +54,8 @@ def test_saturation_matches_breadth_first_search_in_any_order(kind, seed):
     goal = reachable & space.point({level: random.random() < 0.5 for level in system.layout.state[::2]})
     backward = Saturation(space, system.events, forward=False).close(goal, reachable)
     assert backward == steps.closure(goal, reachable, forward=False)
-    assert Reflection(system.encoding, system.events).search(goal, reachable)() == backward
+    assert Reflection(system.encoding, system.events).search(goal, reachable, False)() == backward
+    assert Reflection(system.encoding, system.events).search(system.initial, space.true, True)() == reachable
 
 
 def test_the_quick_proof_of_no_cycle_is_sound_and_often_succeeds():

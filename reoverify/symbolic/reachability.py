@@ -15,7 +15,7 @@ _FIRST_ROUND_FORWARDS = 0.6
 _SHORTEST_ROUND = 0.02
 _SECONDS_PER_EVENT = 5e-5
 _SECONDS_PER_NODE = 1e-5
-_BREADTH_FIRST_SHARE = 1 / 8
+_OUTSIDER_SHARE = 1 / 8
 
 
 class BreadthFirst:
@@ -42,7 +42,8 @@ class Reachability:
         search = BreadthFirst(self._steps, start, space.true, forward=True)
         contestants = [
             Contestant(1, lambda: saturation.close(start, space.true)),
-            Contestant(_BREADTH_FIRST_SHARE, search),
+            Contestant(_OUTSIDER_SHARE, search),
+            Contestant(_OUTSIDER_SHARE, self._reflection.search(start, space.true, forward=True)),
         ]
         return Race(space, contestants, _FIRST_ROUND_FORWARDS), search
 
@@ -55,9 +56,9 @@ class Reachability:
         saturation = Saturation(space, self._events, forward=False)
         contestants = [
             Contestant(1, lambda: saturation.close(goal, within)),
-            Contestant(1, self._reflection.search(goal, within)),
+            Contestant(1, self._reflection.search(goal, within, forward=False)),
             Contestant(1, lambda: within if closed and self._drains(inner, within - goal, within - goal) else None),
-            Contestant(_BREADTH_FIRST_SHARE, BreadthFirst(self._steps, goal, within, forward=False)),
+            Contestant(_OUTSIDER_SHARE, BreadthFirst(self._steps, goal, within, forward=False)),
         ]
         # Setting up another way costs about this much, so the first one gets as long.
         seconds = _SECONDS_PER_EVENT * len(self._events) + _SECONDS_PER_NODE * within.size() + _SHORTEST_ROUND

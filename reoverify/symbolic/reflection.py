@@ -1,7 +1,7 @@
-"""Backward saturation, upside down.
+"""Saturation, upside down.
 
-Saturation is quick when it starts at the bottom of the diagram. The order puts sources there, which suits going
-forwards. Going backwards along a pipeline, its sinks belong there, and that saves a factor of its length.
+Saturation is quick when it starts at the bottom of the diagram. The order puts sources there, which usually suits going
+forwards. Going backwards along a pipeline, its sinks belong there, and that saves at least a factor of its length.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,13 +19,13 @@ class Reflection:
         self._encoding, self._space, self._events = encoding, encoding.space, events
         self._reflected: list[Event] = []
 
-    def search(self, goal: Bdd, within: Bdd) -> Callable[[], Bdd]:
-        """What `Saturation.close` gives backwards. It does nothing until called, and can be resumed."""
+    def search(self, start: Bdd, within: Bdd, forward: bool) -> Callable[[], Bdd]:
+        """What `Saturation.close` gives. It does nothing until called, and can be resumed."""
         reflected = cache(lambda states: self._space.reordered(states, self._levels))
-        saturation = cache(lambda: Saturation(self._space, self._all_events(), forward=False))
+        saturation = cache(lambda: Saturation(self._space, self._all_events(), forward))
 
         def run() -> Bdd:
-            if (found := saturation().close(reflected(goal), reflected(within))) == reflected(within):
+            if (found := saturation().close(reflected(start), reflected(within))) == reflected(within):
                 return within
             return self._space.reordered(found, {new: old for old, new in self._levels.items()})
 

@@ -79,14 +79,14 @@ class Shapes:
                         active.extend([End(instance, other) for other in mode if other != port])
                         grow(k)
                         del active[size:], modes[instance]
-                    return None
+                    return
                 if port not in modes[instance] or (node := instances[instance].nodes[port]) in done:
-                    return None
+                    return
                 if node not in parties:
                     fire(node, end, k + 1)
                     return
                 if end not in parties[node]:
-                    return None
+                    return
             found.append(dict(modes))
 
         def fire(node: int, end: End | None, start: int) -> None:
