@@ -110,6 +110,15 @@ def test_no_output_goes_over_an_input(tmp_path):
         assert (tmp_path / name).read_text() == before
 
 
+def test_a_file_that_another_model_read_can_be_written_again(tmp_path):
+    fifo, path = reoverify.builtin("FIFO1"), tmp_path / "fifo.aut"
+    fifo.export(path)
+    loaded = reoverify.load(path)
+    fifo.export(path)
+    with pytest.raises(reoverify.InputError, match="is an input"):
+        loaded.export(path)
+
+
 def test_a_failed_output_leaves_the_old_file_and_nothing_else(tmp_path):
     (old := tmp_path / "a.dot").write_text("old")
     assert run("draw", MODELS / "buffer.rsl", "-D", "n=30", "--automaton", "-o", old).returncode == 3

@@ -132,6 +132,14 @@ def test_includes_are_read_once_and_found_on_the_path(tmp_path):
     assert reoverify.load(tmp_path / "main.rsl", includes=[tmp_path / "parts"]).info().states == 9
 
 
+def test_an_included_file_may_restate_a_type_or_feature_but_not_change_it(tmp_path):
+    (tmp_path / "part.carml").write_text("TYPE Data = int(0,2); FEATURE P; MODULE Part { in: A; P -[ A ]-> ; }")
+    (path := tmp_path / "m.rsl").write_text('CONST d = 2; TYPE Data = int(0,d); FEATURE P; #include "part.carml"')
+    assert reoverify.load(path, system="Part").info(transitions=True).transitions == 3
+    with pytest.raises(InputError, match="declared otherwise"):
+        reoverify.load(path, system="Part", defines={"d": 3})
+
+
 QUEUE = "// A queue\nCIRCUIT main {\n  new FIFO1(A; m);\n  new FIFO1(m; B);\n}\nPROPERTY p: LTL G [A ; m] true;\n"
 
 

@@ -21,7 +21,6 @@ from .reports import Result
 
 REDUCTIONS = ("strong", "branching", "divergence")
 _SUFFIXES = (".carml", ".dot", ".aut")
-_STUB_COMMENT = "// Before you include this in a file that declares Data or these features, delete their lines here.\n"
 
 
 def compare(left: Network, right: Network, equivalence: str = "strong", keep: Iterable[str] | None = None) -> Result:
@@ -96,14 +95,14 @@ class Minimized:
     def save(self, path: str | PathLike[str]) -> None:
         """Write it as a .carml module that can stand in for the model, as an FTS in .dot, or as .aut."""
         refuse_format(path)
-        write_whole(path, supervised(lambda: self._written(Path(path).suffix.lower())))
+        write_whole(path, supervised(lambda: self._written(Path(path).suffix.lower())), self._checker.network.files)
 
     def _written(self, suffix: str) -> str:
         from ..writers.carml import write_module
         from .exporting import exported
 
         if suffix == ".carml":
-            return _STUB_COMMENT + write_module(self.network.instances[0].automaton)
+            return write_module(self.network.instances[0].automaton)
         return exported(checker_for(self.network), suffix)
 
     def to_json(self) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Lint(Findings):
     def fix(self, path: str | PathLike[str]) -> None:
         """Write the model as an FTS in which there is nothing left to find."""
         refuse_other_than_fts(path)
-        write_whole(path, supervised(lambda: write_fts(*unambiguous(self.checker, self))))
+        write_whole(path, supervised(lambda: write_fts(*unambiguous(self.checker, self))), self.network.files)
 
 
 def lint(checker: Checker) -> Lint:

@@ -151,7 +151,7 @@ class Model:
         """Write the model as .aut, .dot (an FTS), .mcrl2, .rsl, .smv or .vmc."""
         from .exporting import exported
 
-        write_whole(path, exported(self.checker, Path(path).suffix.lower(), io, traversal))
+        write_whole(path, exported(self.checker, Path(path).suffix.lower(), io, traversal), self.network.files)
 
     @bounded
     def simulation(self, seed: int | None = None) -> "Simulation":
@@ -190,7 +190,11 @@ class Model:
         from ..writers.pictures import draw
 
         notes = requirements(self.network) if isinstance(self.network, Team) else None
-        write_whole(path, draw(self.network, view, f".{format}" if format else Path(path).suffix.lower(), notes))
+        write_whole(
+            path,
+            draw(self.network, view, f".{format}" if format else Path(path).suffix.lower(), notes),
+            self.network.files,
+        )
 
     def _like(self, network: Network) -> "Model":
         return Model(network, self.timeout, self.memory)

@@ -37,14 +37,9 @@ class Run:
         """Write it as .dot, .svg, .png, .html or .itf.json."""
         from ..writers.evidence_files import render_evidence
 
-        write_whole(
-            path,
-            supervised(
-                lambda: render_evidence(
-                    self.network, self.evidence, self.title, f"run.{format}" if format else str(path), hidden
-                )
-            ),
-        )
+        name = f"run.{format}" if format else str(path)
+        content = supervised(lambda: render_evidence(self.network, self.evidence, self.title, name, hidden))
+        write_whole(path, content, self.network.files)
 
     def __str__(self) -> str:
         return text.evidence(self.network, self.evidence)

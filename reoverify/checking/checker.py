@@ -25,8 +25,8 @@ Reason = tuple[Formula, bool, Bdd]
 
 
 class Checker:
-    def __init__(self, network: Network) -> None:
-        self.network, self.system = network, System(network)
+    def __init__(self, network: Network, system: System | None = None) -> None:
+        self.network, self.system = network, system or System(network)
         self._evaluators: dict[Fairness, Evaluator] = {}
 
     @cached_property

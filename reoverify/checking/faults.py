@@ -11,14 +11,13 @@ from .walks import Walk
 
 def first_fault(system: System, states: Bdd) -> Fault:
     """`states` are reachable, and one of them has a step that faults."""
-    space, encoding, composer = system.space, system.encoding, system.composer
+    space, encoding = system.space, system.encoding
     faulty = states & space.any(where for _, where in system.faults)
     walk = Walk(system, encoding.product_of(faulty.least()), system.initial)
     walk.follow(Runs(system, space.true, space.false), space.true, faulty, states)
     trace = walk.trace()._replace(deadlock=False)
     region = next(region for region, where in system.faults if walk.here & where)
-    steps = composer.framed(region, composer.steps(region, system.labels, faults=True), system.labels)
-    step = encoding.step_of((walk.here & steps).least(), trace.states[-1])
+    step = encoding.step_of((walk.here & system.faulty_steps(region)).least(), trace.states[-1])
     replay(system.network, trace)
     if not (fault := fault_in(system.network, trace.product, trace.states[-1], step, faulty=True)):
         raise InternalError("a step faults in the diagrams, but not in the interpreter")

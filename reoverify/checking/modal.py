@@ -19,10 +19,9 @@ class ModalChecker(Checker):
     network: ModalNetwork
 
     def __init__(self, network: ModalNetwork) -> None:
-        super().__init__(network)
         # A network with hidden or renamed nodes shares the list, but is another system.
-        if network.explored and network.explored[0].network.nodes is network.nodes:
-            self.system = network.explored.pop()
+        same = network.explored and network.explored[0].network.nodes is network.nodes
+        super().__init__(network, network.explored.pop() if same else None)
         self.allows_strays = False
 
     @property

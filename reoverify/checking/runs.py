@@ -18,7 +18,7 @@ class Fairness(NamedTuple):
 
 
 class Runs:
-    """Every step satisfies `constraint`, which may update the bits of `memory`. States in `ends` loop with `stopped`."""
+    """Each step satisfies `constraint`, which may update the `memory` bits. States in `ends` loop with `stopped`."""
 
     def __init__(
         self, system: System, constraint: Bdd, ends: Bdd, memory: Sequence[int] = (), fairness: Fairness | None = None
@@ -71,7 +71,7 @@ class Runs:
         return core and self.backward(core, zone)
 
     def learn_from_memory(self, start: Bdd) -> None:
-        """Finds `on_cycles` from the fair cycles of the formula's automaton alone, as if the system could do anything."""
+        """Finds `on_cycles` from the formula's automaton alone, as if the system could do anything."""
         system, space = self.system, self.system.space
         bits, real = StateBits(space, self.memory), space.given(self.constraint, {STOPPED: False})
         unknown = system.bits.current & system.features

@@ -36,17 +36,12 @@ def guarding_step(equations: Equations, mentions: Callable[[Formula], bool]) -> 
 def limit(
     own: Iterator[Stage], opposite: Iterator[Stage], is_unique: Callable[[Stage], bool], patience: float
 ) -> Stage:
-    """The last stage of `own`. If that is slow in coming and must be the last of `opposite` too, whichever ends first."""
-    due, stage = monotonic() + patience, next(own)
-    for stage in own:
-        if monotonic() > due:
-            break
-    else:
-        return stage
-    racing = [opposite, own] if is_unique(stage) else [own]
-    latest = dict.fromkeys(racing, stage)
+    """The last stage of `own`. If that is slow to come and is also the last of `opposite`, whichever ends first."""
+    due, racing, latest = monotonic() + patience, [own], dict[Iterator[Stage], Stage]()
     while True:
         for stages in racing:
             if (following := next(stages, None)) is None:
                 return latest[stages]
             latest[stages] = following
+        if monotonic() > due:
+            due, racing = float("inf"), [opposite, own] if is_unique(latest[own]) else racing

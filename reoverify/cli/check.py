@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -118,9 +118,11 @@ def check(invocation: Invocation, **given: Any) -> int:
         else _in_turn(invocation, model, asked, settings)
     )
     files = _evidence_files(invocation, given)
-    for option, view in (("to_dot", "automaton"), ("circuit_dot", "circuit")):
-        if given[option]:
-            model.draw(given[option], view, "dot")
+    views: dict[Literal["automaton", "circuit"], str] = {"automaton": given["to_dot"], "circuit": given["circuit_dot"]}
+    for view, path in views.items():
+        if path:
+            invocation.output(path)
+            model.draw(path, view, "dot")
     results: list[Result] = []
     for result in answers:
         results.append(result)

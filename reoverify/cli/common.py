@@ -17,6 +17,7 @@ from ..api.loading import Options, builtin, load
 from ..api.model import Model
 from ..api.reports import Result, Run
 from ..errors import InputError, InternalError, ReoverifyError
+from ..language.parsing import FILES_READ
 from ..model.evaluation import Fault
 from ..model.traces import Evidence
 from ..writers import text
@@ -80,7 +81,7 @@ class Invocation:
     def output(self, path: str | None) -> None:
         """Refuse an output file before the work for it is done."""
         if path is not None:
-            refuse_input(path)
+            refuse_input(path, FILES_READ)
             if not Path(path).absolute().parent.is_dir():
                 raise InputError("output", f"cannot write {path}: its folder does not exist")
 
@@ -134,9 +135,10 @@ def model_command(function: Callable[..., int | None]) -> Callable[..., None]:
         options: Any = {name: given.pop(name) for name in Options.__annotations__}
         invocation = Invocation(path, options, as_json)
         progress = invocation.progress if sys.stderr.isatty() and not given.get("interactive") else None
-        bounds = (None, None) if given.get("slices", "jobs" in given) else (options["timeout"], options["memory"])
+        in_jobs = given.get("slices", "jobs" in given)
+        timeout, memory = (None, None) if in_jobs else (options["timeout"], options["memory"])
         try:
-            status = limits.supervised(lambda: function(invocation, **given), *bounds, progress)
+            status = limits.supervised(lambda: function(invocation, **given), timeout, memory, progress)
         except ReoverifyError as error:
             status = invocation.fail(error)
         except KeyboardInterrupt:

@@ -24,8 +24,14 @@ def explain_deadlock(network: Network, product: frozenset[str], state: State) ->
     present = list(filter(deadlock.here.present, range(len(state))))
     for suspects in [position for position in present if not _is_channel(network, position)], present:
         if waits := tuple(wait for position in suspects for wait in islice(deadlock.waits(position), _WAITS_EACH)):
-            return waits
+            # Whoever holds an item and cannot get rid of it says more than whoever has nothing to do.
+            return tuple(sorted(waits, key=lambda wait: not _writes_at(network, wait)))
     return tuple(Wait(at, None, (), f"{deadlock.described(at)} has no transition.") for at in present if state[at])
+
+
+def _writes_at(network: Network, wait: Wait) -> bool:
+    automaton, nodes = network.instances[wait.instance][1:3]
+    return any(port.writes and node == wait.node for port, node in zip(automaton.ports, nodes))
 
 
 def _is_channel(network: Network, position: int) -> bool:

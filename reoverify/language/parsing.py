@@ -17,8 +17,8 @@ from ..errors import InputError, LimitError, Location, Source
 
 _MOST_EXPECTED = 6
 
-FILES_READ: set[Path] = set()
-"""Every file that this process has read as input, so that no output is written over one."""
+FILES_READ: list[Path] = []
+"""The files that this process has read as input, in order."""
 
 
 class Syntax(Protocol):
@@ -35,7 +35,7 @@ def read_source(path: Path, where: Location | None = None) -> Source:
     try:
         if path.stat().st_size > limits.FILE_BYTES:
             raise LimitError("file-size", f"{path} is larger than the limit of {limits.FILE_BYTES:,} bytes", where)
-        FILES_READ.add(path.absolute())
+        FILES_READ.append(path.absolute())
         return Source(str(path), path.read_text("utf-8-sig", "surrogateescape"))
     except (OSError, ValueError) as error:
         raise InputError("unreadable", f"cannot read {path}: {getattr(error, 'strerror', error)}", where) from None

@@ -130,6 +130,7 @@ def side_by_side(left: Network, right: Network, names: tuple[str, str] = ("left"
         exclusions=left.exclusions
         + tuple(tuple(frozenset(i + instances for i in members) for members in group) for group in right.exclusions),
         definitions={**right.definitions, **left.definitions},
+        files=left.files | right.files,
     )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import Location
@@ -125,6 +126,8 @@ class Network:
     """What the user should know about how the file was read."""
     definitions: Mapping[str, Any] = field(default_factory=dict)
     """The file's constants, types and functions; `names` hides them."""
+    files: frozenset[Path] = frozenset()
+    """What it was read from, so that no output is written over them."""
 
     @cached_property
     def ends(self) -> list[Ends]:

@@ -1,10 +1,11 @@
 """One module per input format, each with `read(source, options) -> Network`."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from ..errors import InputError, Source
-from ..language.parsing import read_source
+from ..language.parsing import FILES_READ, read_source
 from ..model.network import Network
 from .options import ReadOptions
 
@@ -25,7 +26,9 @@ def read_file(path: Path, options: ReadOptions) -> Network:
     if path.suffix.lower() not in READERS:
         cause = "it is a folder" if path.is_dir() else "its extension names no format"
         raise InputError("format", f"cannot read {path}: {cause}", None, f"models end in {' '.join(READERS)}")
-    return read_text(read_source(path), path.suffix, options)
+    earlier = len(FILES_READ)
+    network = read_text(read_source(path), path.suffix, options)
+    return replace(network, files=frozenset(FILES_READ[earlier:]))
 
 
 def read_text(source: Source, extension: str, options: ReadOptions) -> Network:

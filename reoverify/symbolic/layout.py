@@ -14,7 +14,7 @@ from .scalars import scalars
 
 STOPPED = 0
 """The level that marks the loop which LTL adds to a deadlock."""
-SPARE = range(2, 130, 2)
+SPARE = range(2, 514, 2)
 """Levels, each with a twin, for the automaton of a formula."""
 
 _WIDE = 5

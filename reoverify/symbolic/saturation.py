@@ -13,6 +13,15 @@ _BOTTOM = 1 << 32
 _FIRINGS_PER_LOOK = 16
 
 
+def _merged(space: Space, events: Sequence[Event]) -> Iterator[Event]:
+    """Events over the same bits fire as one."""
+    alike: dict[Bdd, list[Event]] = {}
+    for event in events:
+        alike.setdefault(event.current, []).append(event)
+    for first, *others in alike.values():
+        yield first._replace(relation=space.any(one.relation for one in (first, *others))) if others else first
+
+
 def _layers(space: Space, event: Event) -> Iterator[tuple[int, tuple[Bdd, Bdd, Bdd, Bdd]]]:
     """An event by its top level and then, for a region, ever lower parts: the steps that ignore all that is above.
 
@@ -40,7 +49,7 @@ class Saturation:
     def __init__(self, space: Space, events: Sequence[Event], forward: bool) -> None:
         self._space, self.forward = space, forward
         groups: dict[int, list[tuple[BCDDFunction, ...]]] = {}
-        for event in events:
+        for event in _merged(space, events):
             for top, (relation, current, following, unchanged) in _layers(space, event):
                 # Renaming is a product with the identity, since OxiDD's substitution pays for all levels.
                 first, second = (relation, unchanged) if forward else (unchanged, relation)

@@ -165,6 +165,10 @@ class System:
         risky = [region for region in self.composer.regions if any(behaviours[i].may_fault for i in region.instances)]
         return [(region, self.composer.steps(region, faults=True).exists(self.bits.following)) for region in risky]
 
+    def faulty_steps(self, region: Region) -> Bdd:
+        """With all labels."""
+        return self.composer.framed(region, self.composer.steps(region, self.labels, faults=True), self.labels)
+
     def products_of(self, states: Bdd) -> Bdd:
         """The products in which the set has a state."""
         if not self.layout.features:

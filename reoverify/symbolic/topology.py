@@ -39,8 +39,8 @@ class Topology:
         ]
         self.feeds: list[list[int]] = [[] for _ in self.items]
         """The near instances that read what each one writes."""
-        for edge, (writers, readers) in zip(self.edges, network.ends):
-            if len(edge) <= HUB_DEGREE:
+        for members, (writers, readers) in zip(self.edges, network.ends):
+            if len(members) <= HUB_DEGREE:
                 reading = sorted({end.instance for end in readers} - self.hubs, key=self.rank.__getitem__)
                 for end in writers:
                     self.feeds[end.instance] += reading

@@ -84,6 +84,8 @@ def evidence(network: Network, found: Evidence, hidden: bool = False) -> str:
         if variable.initial is None
     ]
     lines = [f"{head}:", *_path(network, trace, hidden, chosen)]
+    if len(lines) == 1 and not found.notes:
+        lines.append("  The initial state itself shows it.")
     lines += [
         fill(wait.reason, _WIDTH, initial_indent="  - ", subsequent_indent="    ") for wait in found.waits[:_MOST_WAITS]
     ]
@@ -92,22 +94,22 @@ def evidence(network: Network, found: Evidence, hidden: bool = False) -> str:
     return "\n".join([*lines, *found.notes])
 
 
-def _path(network: Network, trace: Trace, hidden: bool, chosen: list[str]) -> Iterator[str]:
+def _path(network: Network, trace: Trace, hidden: bool, chosen: list[str], earlier: int = 0) -> Iterator[str]:
+    """A branch goes on counting from the `earlier` steps that lead to it."""
     rows = [("start", [""], chosen)] if chosen else []
-    for number, (before, step) in enumerate(zip(trace.states, trace.steps), 1):
-        mark = "" if trace.loop is None or number <= trace.loop else " ↻"
+    for number, (before, step) in enumerate(zip(trace.states, trace.steps), earlier + 1):
+        mark = "" if trace.loop is None or number <= earlier + trace.loop else " ↻"
         rows.append((f"{number}{mark}", flow_texts(network, step, hidden), change_texts(network, before, step)))
     yield from _table(rows)
     if trace.loop is not None:
-        first, last = trace.loop + 1, len(trace.steps)
+        first, last = earlier + trace.loop + 1, earlier + len(trace.steps)
         yield f"Step {last} repeats for ever." if first == last else f"Steps {first} to {last} repeat for ever."
     for branch in trace.branches:
-        yield f"{f'After step {branch.position}' if branch.position else 'At the start'}, {branch.claim or 'also'}:"
-        yield from (f"  {line}" for line in _path(network, branch.trace, hidden, []))
+        after = earlier + branch.position
+        yield f"{f'After step {after}' if after else 'At the start'}, {branch.claim or 'also'}:"
+        yield from (f"  {line}" for line in _path(network, branch.trace, hidden, [], after))
     if trace.deadlock:
         yield "Deadlock: no step is possible here."
-    elif not trace.steps and not trace.branches:
-        yield "  The initial state itself shows it."
 
 
 def flow_texts(network: Network, step: Step, hidden: bool = False) -> list[str]:
@@ -118,7 +120,7 @@ def flow_texts(network: Network, step: Step, hidden: bool = False) -> list[str]:
 
 def change_texts(network: Network, before: State, step: Step) -> list[str]:
     """What each mover does that the flow does not show."""
-    from .captions import is_buffer
+    from .captions import TOKEN, content, is_buffer
 
     found = []
     for position, ports in sorted(step.movers.items()):
@@ -129,7 +131,9 @@ def change_texts(network: Network, before: State, step: Step) -> list[str]:
             if old != new
         ]
         if is_buffer(automaton) and name:
-            found.append(f"{name} {'fills' if 0 in ports else 'empties'}")
+            unseen = 0 in ports and not network.nodes[network.instances[position].nodes[0]].visible
+            item = content(automaton, step.target[position]) if unseen else TOKEN
+            found.append(f"{name} {'fills' if 0 in ports else 'empties'}{'' if item == TOKEN else f' with {item}'}")
         elif automaton.builtin and automaton.kind.startswith(("LOSSY", "FILTER")) and ports == {0}:
             found.append(f"{name or automaton.kind} drops its item")
         else:

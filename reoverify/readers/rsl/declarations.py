@@ -29,6 +29,7 @@ class Declarations(Mapping[str, Any]):
         self.properties: list[Property] = []
         self.fairness: list[Property] = []
         self._declared: dict[str, tuple[Syntax, Scope]] = {}
+        self._restated: list[tuple[Syntax, Scope]] = []
         self._constraints: list[tuple[Syntax, Scope]] = []
         self._imported: list[FeatureModel] = []
         self._meanings: dict[str, Any] = {}
@@ -37,6 +38,7 @@ class Declarations(Mapping[str, Any]):
         self._collect(source, {Path(source.name).resolve()})
         self._check_defines()
         self._resolve_all()
+        self._check_restated()
 
     def scope(self, source: Source) -> Scope:
         return Scope(source, self)
@@ -73,13 +75,15 @@ class Declarations(Mapping[str, Any]):
                     if (path := self._find(first, scope)).resolve() not in seen:
                         seen.add(path.resolve())
                         self._collect(read_source(path, scope.locate(first)), seen)
-                case "constant" | "type_name":
+                case "constant":
                     _declare(self._declared, first, declaration, scope)
+                case "type_name":
+                    self._declare_or_restate(first, declaration, scope)
                 case "function":
                     _declare(self._declared, declaration.children[1], declaration, scope)
                 case "features":
                     for named in declaration.children:
-                        _declare(self._declared, named.children[0], named, scope)
+                        self._declare_or_restate(named.children[0], named, scope)
                 case "module" | "circuit" | "alias":
                     _declare(self.components, first, declaration, scope)
                 case "constraint":
@@ -92,6 +96,20 @@ class Declarations(Mapping[str, Any]):
                     self.properties.append(_text_of(_LOGICS[declaration.children[1]], declaration, scope, str(first)))
                 case "fairness" if source is self.source:
                     self.fairness.append(_text_of(first.lower(), declaration, scope))
+
+    def _declare_or_restate(self, name: Token, syntax: Syntax, scope: Scope) -> None:
+        """Files that also stand alone, such as stubs, each declare the types and features that they need."""
+        earlier = self._declared.get(name)
+        if earlier and earlier[0].data == syntax.data and earlier[1].source is not scope.source:
+            self._restated.append((syntax, scope))
+        else:
+            _declare(self._declared, name, syntax, scope)
+
+    def _check_restated(self) -> None:
+        for syntax, scope in self._restated:
+            name, (first, its_scope) = syntax.children[0], self._declared[syntax.children[0]]
+            if _described(syntax, scope) != _described(first, its_scope):
+                raise scope.error("duplicate", f"'{name}' is declared otherwise at {its_scope.locate(first)}", name)
 
     def _find(self, name: Token, scope: Scope) -> Path:
         folders = [Path(scope.source.name).parent, *self._options.includes]
@@ -116,7 +134,7 @@ class Declarations(Mapping[str, Any]):
 
     def _resolve_all(self) -> None:
         for name, (syntax, scope) in self._declared.items():
-            if name in self._meanings:
+            if name in self._meanings and (syntax.data != "port_name" or syntax.children[1]):
                 raise scope.error("duplicate", f"'{name}' is also a feature of the FEATURE_MODEL", syntax)
         self._enum_names = self._unambiguous_enum_names()
         self.data: Type = self["Data"]
@@ -171,6 +189,12 @@ def _declare(table: dict[str, tuple[Syntax, Scope]], name: Token, syntax: Syntax
         earlier, its_scope = table[name]
         raise scope.error("duplicate", f"'{name}' is already defined, at {its_scope.locate(earlier)}", name)
     table[str(name)] = syntax, scope
+
+
+def _described(syntax: Syntax, scope: Scope) -> object:
+    """A declared type, or the length of an array of features."""
+    content = syntax.children[1]
+    return as_type(content, scope) if syntax.data == "type_name" else content and as_number(content, scope)
 
 
 def _text_of(logic: str, declaration: Syntax, scope: Scope, name: str | None = None) -> Property:

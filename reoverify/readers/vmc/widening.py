@@ -37,11 +37,10 @@ def _overflow(system: System) -> tuple[Fault | None, Bdd]:
     """A reachable overflow, if there is one, and the states found up to it. Any other fault is raised."""
     faulty = system.space.any(where for _, where in system.faults)
     states = next((part for part in system.explore() if part & faulty), None) or system.reachable
-    encoding, composer, fault = system.encoding, system.composer, None
+    encoding, fault = system.encoding, None
     for region, where in system.faults:
         if states & where:
-            steps = composer.framed(region, composer.steps(region, system.labels, faults=True), system.labels)
-            bits = (states & steps).least()
+            bits = (states & system.faulty_steps(region)).least()
             state = encoding.state_of(bits)
             fault = fault_in(system.network, encoding.product_of(bits), state, encoding.step_of(bits, state), True)
             if fault and fault.code != "overflow":
