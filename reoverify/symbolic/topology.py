@@ -9,6 +9,8 @@ from ..model.network import Network
 
 HUB_DEGREE = 12
 """What touches more than this says nothing about which of them are neighbours."""
+_SURROUNDINGS = 2
+"""How many wires far to look when telling instances of one module apart."""
 
 
 class Topology:
@@ -63,13 +65,20 @@ class Topology:
 
 
 def _ranks(network: Network) -> list[int]:
-    """Rarer modules first, then by name and falling arguments; only then, among equals, as in the text."""
-    automata = Counter(instance.automaton for instance in network.instances)
+    """Rarer modules first, then by name and falling arguments, then rarer surroundings; only then as in the text."""
+    instances = network.instances
+    automata = Counter(instance.automaton for instance in instances)
     ordered = sorted(automata, key=lambda one: [(len(text), text) for text in one.arguments], reverse=True)
     ordered.sort(key=lambda one: (automata[one], not one.variables, one.kind))
-    place, count = {automaton: position for position, automaton in enumerate(ordered)}, len(network.instances)
-    ranks = [place[instance.automaton] * count + position for position, instance in enumerate(network.instances)]
-    return ranks + [len(ordered) * count + position for position in range(len(network.features.names))]
+    place = {automaton: position for position, automaton in enumerate(ordered)}
+    colours = kinds = [place[instance.automaton] for instance in instances]
+    for _ in range(_SURROUNDINGS):
+        around = [sum([hash((colours[at], port)) for at, port in one + other]) for one, other in network.ends]
+        colours = [hash((own, *[around[node] for node in one.nodes])) for own, one in zip(colours, instances)]
+    alike = Counter(colours)
+    line = sorted(range(len(instances)), key=lambda at: (kinds[at], alike[colours[at]], colours[at]))
+    line += range(len(instances), len(instances) + len(network.features.names))
+    return sorted(range(len(line)), key=line.__getitem__)
 
 
 @cache
