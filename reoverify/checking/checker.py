@@ -105,9 +105,10 @@ class Checker:
         family = self.family
         for part in self.system.explore() if not assumptions and _is_existential(formula, False) else ():
             self._refuse_faults(part)
-            reasons = list(self._reasons(formula, False, evaluator := Evaluator(self.system, part)))
+            reasons = list(self._reasons(formula, False, Evaluator(self.system, part)))
             if family <= self.system.space.any(products for _, _, products in reasons):
-                return evaluator, reasons
+                # The last step of the evidence may leave what has been found.
+                return Evaluator(self.system, part | self.system.relation(self.system.space.true).post(part)), reasons
         evaluator, reasons = self.evaluator(assumptions), []
         checkpoint("checking")
         for reason in self._reasons(formula, False, evaluator):
