@@ -1,9 +1,16 @@
 """Errors as data: a code, a cause, a place in the user's text and, where one exists, a suggestion."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 _EXCERPT_WIDTH = 100
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Without the characters that a terminal would obey, and the bytes of a name that are no text."""
+    return _CONTROLS.sub("\ufffd", text)
 
 
 class Source(NamedTuple):
@@ -48,7 +55,7 @@ class ReoverifyError(Exception):
     def __str__(self) -> str:
         head = f"error: {self.message}"
         lines = [f"{self.where}: {head}", self.where.excerpt()] if self.where else [head]
-        return "\n".join([*lines, f"hint: {self.suggestion}"] if self.suggestion else lines)
+        return printable("\n".join([*lines, f"hint: {self.suggestion}"] if self.suggestion else lines))
 
     def to_json(self) -> dict[str, object]:
         found: dict[str, object] = {"code": self.code, "message": self.message}

@@ -1,12 +1,13 @@
 """Stated limits, and the supervisor that enforces time and memory from outside the work."""
 
+import re
 import sys
 import threading
 import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from .errors import LimitError
+from .errors import InputError, LimitError
 
 FILE_BYTES = 50_000_000
 NESTING = 2_000
@@ -22,6 +23,7 @@ _STACK_BYTES = 255 << 20
 _RECURSION = 200_000
 _POLL_SECONDS = 0.05
 _SHARE_OF_FREE_MEMORY = 0.85
+_UNITS = {"": 20, "K": 10, "M": 20, "G": 30, "T": 40}
 
 T = TypeVar("T")
 
@@ -30,7 +32,7 @@ class _Worker(threading.Thread, Generic[T]):
     def __init__(self, work: Callable[[], T]) -> None:
         super().__init__(daemon=True)
         self.work = work
-        self.abandoned = False
+        self.abandoned = self.delegated = False
         self.activity = "reading"
         self.result: T
         self.error: BaseException | None = None
@@ -55,6 +57,21 @@ def checkpoint(activity: str | None = None) -> None:
         worker.activity = activity or worker.activity
 
 
+def delegate(activity: str) -> None:
+    """From here on the work waits for jobs, and the limits on time and memory are each job's own."""
+    checkpoint(activity)
+    if isinstance(worker := threading.current_thread(), _Worker):
+        worker.delegated = True
+
+
+def size_in_bytes(size: str) -> int:
+    """`500M` or `4G`; a bare number is megabytes."""
+    match = re.fullmatch(r"(\d{1,18}(?:\.\d+)?) *([KMGT]?)(?:I?B)?", size.strip().upper())
+    if not match or not (found := int(float(match[1]) * (1 << _UNITS[match[2]]))):
+        raise InputError("usage", f"'{size}' is no amount of memory", None, "write a size such as 500M or 4G")
+    return found
+
+
 def supervised(
     work: Callable[[], T],
     timeout: float | None = None,
@@ -74,9 +91,9 @@ def supervised(
         worker.join(min(timeout or 1.0, _POLL_SECONDS if memory else 1.0))
         while worker.is_alive():
             elapsed = time.monotonic() - started
-            if timeout and elapsed >= timeout:
+            if timeout and elapsed >= timeout and not worker.delegated:
                 raise LimitError("timeout", f"no answer within {timeout:g} s", None, "raise --timeout")
-            _check_memory(memory)
+            _check_memory(None if worker.delegated else memory)
             if progress:
                 progress(worker.activity, elapsed)
             worker.join(_POLL_SECONDS)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -13,6 +15,11 @@ import pytest
 from commands import EXAMPLES, run, run_json
 
 import reoverify
+from reoverify.api.model import as_property
+from reoverify.checking.reports import reviewed
+from reoverify.checking.runs import Fairness
+from reoverify.logic import read_question
+from reoverify.logic.formulas import TRUE
 
 MODELS = Path(__file__).parent.parent / "benchmarks" / "models"
 ENDLESS = [MODELS / "mirror.rsl", "-D", "n=60", "-D", "d=16"]
@@ -165,3 +172,56 @@ def test_the_order_of_statements_does_not_change_the_diagrams():
         Random(seed).shuffle(lines)
         sizes.add(reoverify.loads(f"CIRCUIT main {{ {' '.join(lines)} }}").info().diagram_nodes)
     assert max(sizes) <= 1.2 * min(sizes)
+
+
+def test_a_sweep_lists_names_and_says_what_is_vacuous(tmp_path):
+    model = "CONST on = true; CIRCUIT main { new FIFO1(A; B); } PROPERTY p: LTL G (A & on -> B);"
+    (path := tmp_path / "m.rsl").write_text(model)
+    rows = run_json("sweep", path, "-D", "on=true,false", status=1)["rows"]
+    found = [(row["parameters"]["on"], *map(row["results"][0].get, ("name", "verdict", "vacuous"))) for row in rows]
+    assert found == [("true", "p", "fails", False), ("false", "p", "holds", True)]
+
+
+def test_a_sweep_is_bounded_before_its_jobs_start(tmp_path):
+    (path := tmp_path / "m.rsl").write_text("CONST n = 1; CIRCUIT main { for (i = 0; i < n; i++) { } }")
+    asked = ["-D", f"n={10**12}", "--script-limit", 10**15, "--timeout", "0.5"]
+    assert run_json("sweep", path, *asked, status=3)["errors"][0]["code"] == "timeout"
+
+
+def test_the_environment_holds_only_nodes_that_some_product_leaves_open():
+    text = "FEATURE F; CIRCUIT main { if (F) { new SYNC(A; m); } else { new FIFO1(A; m); } new FIFO1(m; B); }"
+    assert reoverify.loads(text).interface() == {"inputs": ["A"], "outputs": ["B"], "inner": ["m"]}
+
+
+def buffers(count):
+    cells = f"for (i = 0; i < {count}; i++) {{ f[i] = new FIFO1(put[i]; get[i]); }}"
+    return reoverify.loads(f"MODULE Idle {{ -[ ]-> ; }} CIRCUIT main {{ new Idle; {cells} }}")
+
+
+def test_all_of_a_few_starved_nodes_are_suggested():
+    assumed = re.findall(r"--weak-fair '(.*?)'", str(buffers(2).check(ltl="F put[0] & F put[1] | F get[0]")))
+    assert buffers(2).check(ltl="F put[0] & F put[1]", weak_fair=assumed)
+
+
+@pytest.mark.parametrize("formula", ["F put[5]", "F #put[5] == 1", "F f[5].full", "F <{put[5]}> true"])
+def test_of_many_starved_nodes_those_of_the_formula_are_suggested(formula):
+    model = buffers(8)
+    shown = read_question(model.network, as_property("ltl", formula), TRUE).formula
+    trace = model.check(ltl="F dataflow").evidence.trace
+    (note,) = reviewed(model.checker.system, "counterexample", trace, (), Fairness(), shown).notes
+    assert note.endswith("add --weak-fair 'put[5]'.")
+
+
+def test_a_suggestion_can_be_pasted_into_a_shell():
+    model = reoverify.loads('des (0,2,1)\n(0,"it\'s on",0)\n(0,"tau",0)\n', "aut")
+    option, atom = shlex.split(str(model.check(ltl="F dataflow")).rpartition(" add ")[2].removesuffix("."))
+    assert option == "--weak-fair" and model.check(ltl="F dataflow", weak_fair=atom)
+
+
+def test_the_api_takes_options_as_people_write_them(tmp_path):
+    (tmp_path / "part.rsl").write_text("ALIAS main = FIFO1;")
+    model = reoverify.loads('#include "part.rsl"', includes=str(tmp_path), memory="64G")
+    assert model.memory == 64 << 30
+    for slip in (lambda: model.check(ltl=["G A"]), lambda: model.compare("other.rsl")):
+        with pytest.raises(TypeError, match="not (list|str)"):
+            slip()

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from ..checking.questions import Settings
 from ..errors import InputError, LimitError, ReoverifyError
 from ..language.parsing import FILES_READ
+from ..limits import delegate
 from ..model.network import Property
 from .loading import Options
 
@@ -50,6 +51,7 @@ def _lost(cause: str) -> ReoverifyError:
 
 def run_jobs(jobs: Sequence[Job], processes: int | None, scheduler: str | None) -> Iterator[Outcome]:
     """The outcomes in the order of the jobs. One that fails does not stop the others."""
+    delegate("waiting for the jobs")
     if scheduler:
         yield from _on_cluster(jobs, scheduler)
     else:
@@ -91,12 +93,8 @@ def run_elsewhere(job: Job, files: dict[Path, bytes], folder: Path) -> Outcome:
 
 
 def _on_cluster(jobs: Sequence[Job], address: str) -> Iterator[Outcome]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            "extra", "--scheduler needs Dask", None, "install reoverify with its extra 'cluster'"
-        ) from None
+    from distributed import Client
+
     try:
         client = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

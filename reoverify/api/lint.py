@@ -8,7 +8,7 @@ from typing import Any
 from ..checking.checker import Checker
 from ..checking.lint import Findings, analyse
 from ..checking.repair import unambiguous
-from ..errors import InputError
+from ..errors import InputError, printable
 from ..limits import supervised
 from ..writers import findings
 from ..writers.fts import write_fts
@@ -25,7 +25,7 @@ class Lint(Findings):
         return supervised(lambda: findings.as_json(self))
 
     def __str__(self) -> str:
-        return supervised(lambda: findings.as_text(self))
+        return printable(supervised(lambda: findings.as_text(self)))
 
     def fix(self, path: str | PathLike[str]) -> None:
         """Write the model as an FTS in which there is nothing left to find."""

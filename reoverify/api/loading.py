@@ -18,7 +18,7 @@ from .model import Model
 
 
 class Options(TypedDict, total=False):
-    """As on the command line. `timeout` (seconds) and `memory` (bytes) bound the loading, and each later call."""
+    """As on the command line. `timeout` (seconds) and `memory` (bytes, or "4G") bound the loading and later calls."""
 
     system: str | None
     defines: Mapping[str, object]
@@ -27,7 +27,7 @@ class Options(TypedDict, total=False):
     product: str | None
     script_limit: int
     timeout: float | None
-    memory: int | None
+    memory: int | str | None
 
 
 def load(path: str | PathLike[str], **options: Unpack[Options]) -> Model:
@@ -54,14 +54,16 @@ def _model(read: Callable[[ReadOptions], Network], options: Options) -> Model:
     defines = {
         name: str(v).lower() if isinstance(v, bool) else str(v) for name, v in options.get("defines", {}).items()
     }
+    includes = options.get("includes", ())
     reading = ReadOptions(
         options.get("system"),
         defines,
-        tuple(map(Path, options.get("includes", ()))),
+        tuple(map(Path, [includes] if isinstance(includes, str | PathLike) else includes)),
         options.get("data_domain"),
         options.get("script_limit", limits.SCRIPT_STEPS),
     )
-    timeout, memory = options.get("timeout"), options.get("memory")
+    timeout, size = options.get("timeout"), options.get("memory")
+    memory = limits.size_in_bytes(size) if isinstance(size, str) else size
     return Model(
         limits.supervised(lambda: _narrowed(read(reading), options.get("product")), timeout, memory), timeout, memory
     )

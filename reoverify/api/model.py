@@ -10,10 +10,12 @@ from ..checking.checker import Checker
 from ..checking.products import Products
 from ..checking.questions import Settings, answer, checker_for
 from ..errors import InputError, LimitError, Location, Source, did_you_mean
-from ..limits import supervised
+from ..limits import checkpoint, supervised
+from ..model.expressions import FALSE
 from ..model.network import Network, Property
 from ..model.traces import Evidence, Trace
-from .files import write_whole
+from ..writers import json
+from .files import refuse_unwritable, write_whole
 from .reports import Info, Result, Run
 
 if TYPE_CHECKING:
@@ -42,8 +44,16 @@ def bounded(method: Callable[Concatenate["Model", P], T]) -> Callable[Concatenat
 
 
 def as_property(logic: str, text: str | Source) -> Property:
+    if not isinstance(text, str | Source):
+        raise TypeError(f"{logic} takes one formula as a string, not {type(text).__name__}")
     source = text if isinstance(text, Source) else Source(f"--{logic.replace('_', '-')}", text)
     return Property(logic, Location(source, 0), len(source.text))
+
+
+def _network_of(other: "Model") -> Network:
+    if not isinstance(other, Model):
+        raise TypeError(f"expected a Model, as reoverify.load gives, not {type(other).__name__}")
+    return other.network
 
 
 class Model:
@@ -118,7 +128,13 @@ class Model:
     @bounded
     def info(self, transitions: bool = False) -> Info:
         """Counts states, deadlocks and products, and on request transitions."""
-        return Info(**vars(self.checker.info(transitions)))
+        return Info(**vars(self.checker.info(transitions)), interface=self.interface())
+
+    @bounded
+    def interface(self) -> json.Interface:
+        """The visible nodes, as `inputs` and `outputs` of the environment, and `inner` ones."""
+        family, condition = self.checker.family, self.checker.system.encoding.condition
+        return json.interface(self.network, lambda open: open is not FALSE and bool(family & condition(open)))
 
     @bounded
     def products(self) -> Products:
@@ -136,7 +152,7 @@ class Model:
         """Whether two models are equivalent, on their visible nodes or just those in `keep`."""
         from .equivalence import compare
 
-        return compare(self.network, other.network, equivalence, keep)
+        return compare(self.network, _network_of(other), equivalence, keep)
 
     @bounded
     def minimize(self, equivalence: str = "strong", keep: Iterable[str] | None = None) -> "Minimized":
@@ -151,6 +167,8 @@ class Model:
         """Write the model as .aut, .dot (an FTS), .mcrl2, .rsl, .smv or .vmc."""
         from .exporting import exported
 
+        refuse_unwritable(path, self.network.files)
+        checkpoint("exporting")
         write_whole(path, exported(self.checker, Path(path).suffix.lower(), io, traversal), self.network.files)
 
     @bounded
@@ -165,6 +183,7 @@ class Model:
         """A random run, which ends early only in a deadlock."""
         from ..explicit.simulation import random_run
 
+        checkpoint("simulating")
         return self.run_of(random_run(self.network, self._some_product(), steps, seed))
 
     @bounded
@@ -189,6 +208,7 @@ class Model:
         from ..model.teams import Team
         from ..writers.pictures import draw
 
+        checkpoint("drawing")
         notes = requirements(self.network) if isinstance(self.network, Team) else None
         write_whole(
             path,
@@ -219,4 +239,4 @@ class Model:
         """
         from ..model.algebra import join
 
-        return self._like(join(self.network, other.network, names))
+        return self._like(join(self.network, _network_of(other), names))

@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any
 
 from ..checking import results
+from ..errors import printable
 from ..limits import supervised
 from ..model.network import Network
 from ..model.traces import Evidence
@@ -42,7 +43,7 @@ class Run:
         write_whole(path, content, self.network.files)
 
     def __str__(self) -> str:
-        return text.evidence(self.network, self.evidence)
+        return printable(text.evidence(self.network, self.evidence))
 
     def _repr_html_(self) -> str:
         from ..writers.notebook import evidence_html
@@ -63,7 +64,7 @@ class Result(results.Result):
         return supervised(lambda: json.result(self, hidden))
 
     def __str__(self) -> str:
-        return supervised(lambda: text.result(self))
+        return printable(supervised(lambda: text.result(self)))
 
     def _repr_html_(self) -> str:
         from html import escape
@@ -76,8 +77,10 @@ class Result(results.Result):
 class Info(results.Info):
     """The size and interface of a model."""
 
+    interface: json.Interface = field(repr=False)
+
     def to_json(self) -> dict[str, Any]:
-        return json.info(self)
+        return json.info(self, self.interface)
 
     def __str__(self) -> str:
-        return text.info(self)
+        return printable(text.info(self, self.interface))

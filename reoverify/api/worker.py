@@ -64,8 +64,9 @@ def main() -> None:
     job: Job = pickle.load(sys.stdin.buffer)
     # Standard input ends when whoever asked is gone.
     threading.Thread(target=lambda: (os.read(sys.stdin.fileno(), 1), os._exit(1)), daemon=True).start()
+    options: Any = job.options
     try:
-        supervised(lambda: _work(job), job.options.get("timeout"), job.options.get("memory"))
+        supervised(lambda: _work(job), options.get("timeout"), options.get("memory"))
     except ReoverifyError as error:
         # Without what a Fault carries along, which is the whole network.
         _send((LimitError if isinstance(error, LimitError) else InputError)(*error.args))

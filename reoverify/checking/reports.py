@@ -1,27 +1,39 @@
 """Turns a trace into evidence: replayed by the interpreter first, then explained."""
 
+import re
+from collections.abc import Iterator
+
 from ..explicit.blocking import explain_deadlock
 from ..explicit.replay import replay
+from ..logic.formulas import Atom, Exists, Formula, Path, Persist, Reach, operands
+from ..model.expressions import Expr, subexpressions
+from ..model.network import Network
 from ..model.spelling import listing
 from ..model.traces import Evidence, Trace
 from ..symbolic.system import System
 from .runs import Fairness
 
 _MOST_CANDIDATES = 200
+_MOST_SUGGESTED = 4
 
 
 def reviewed(
-    system: System, kind: str, trace: Trace, notes: tuple[str, ...] = (), fairness: Fairness | None = None
+    system: System,
+    kind: str,
+    trace: Trace,
+    notes: tuple[str, ...] = (),
+    fairness: Fairness | None = None,
+    formula: Formula | None = None,
 ) -> Evidence:
-    """`fairness` is what was assumed, or None if the question takes no such assumptions."""
+    """`fairness` is what was assumed, or None if the question takes no such assumptions. `formula` is what is shown."""
     replay(system.network, trace)
     waits = explain_deadlock(system.network, trace.product, trace.states[-1]) if trace.deadlock else ()
     if kind == "counterexample" and fairness is not None and trace.loop is not None:
-        notes += _starvation(system, trace, assumed=fairness != Fairness())
+        notes += _starvation(system, trace, formula, assumed=fairness != Fairness())
     return Evidence(kind, trace, waits, notes)
 
 
-def _starvation(system: System, trace: Trace, assumed: bool) -> tuple[str, ...]:
+def _starvation(system: System, trace: Trace, formula: Formula | None, assumed: bool) -> tuple[str, ...]:
     """Nodes that could fire all along the loop, and never do; once fairness is assumed, also at times."""
     network, space, nodes = system.network, system.space, system.layout.nodes
     fired = {node for step in trace.steps[trace.loop :] for node in step.data}
@@ -29,12 +41,51 @@ def _starvation(system: System, trace: Trace, assumed: bool) -> tuple[str, ...]:
     loop &= system.encoding.product_point(trace.product)
     steps = loop & system.labelled(system.labels)
     others = space.cube(system.labels) & system.bits.following
-    idle = [node for node in network.visible if node not in fired][:_MOST_CANDIDATES]
-    enabled = {network.nodes[node].name: steps.and_exists(space.bit(nodes[node].fires), others) for node in idle}
-    if starved := [name for name, states in enabled.items() if loop <= states]:
+    near = _nearness(network, formula) if formula else {}
+    idle = sorted((node for node in network.visible if node not in fired), key=lambda node: -near.get(node, 0))
+    enabled = {node: steps.and_exists(space.bit(nodes[node].fires), others) for node in idle[:_MOST_CANDIDATES]}
+    if starved := [node for node, states in enabled.items() if loop <= states]:
         how, option = "always enabled", "--weak-fair"
-    elif assumed and (starved := [name for name, states in enabled.items() if states]):
+    elif assumed and (starved := [node for node, states in enabled.items() if states]):
         how, option = "enabled again and again", "--strong-fair"
     else:
         return ()
-    return (f"The loop starves {listing(starved)}: {how}, never taken. To rule that out, add {option} '{starved[0]}'.",)
+    # Any one of them rules this loop out, but the next counterexample would starve another.
+    few = len(starved) <= _MOST_SUGGESTED
+    suggested = starved if few else [node for node in starved[:_MOST_SUGGESTED] if node in near] or starved[:1]
+    names = listing((network.nodes[node].name for node in starved), _MOST_SUGGESTED)
+    options = " ".join(f"{option} {_as_argument(network.nodes[node].name)}" for node in suggested)
+    return (f"The loop starves {names}: {how}, never taken. To rule that out, add {options}.",)
+
+
+def _as_argument(name: str) -> str:
+    """A node's name as an atom, quoted for a shell."""
+    atom = name if re.fullmatch(r"[^\W\d]\w*(\[\d+\]|\.[^\W\d]\w*)*", name) else f'"{name}"'
+    return "'" + atom.replace("'", "'\\''") + "'"
+
+
+def _nearness(network: Network, formula: Formula) -> dict[int, int]:
+    """2 for the nodes that the formula names, and 1 for those of the instances whose state it reads."""
+    parts = [part for atom in _atoms(formula) for part in subexpressions(atom, "at")]
+    near = {node: 1 for part in parts if part.op == "at" for node in network.instances[part.value].nodes}
+    near |= {part.value: 2 for part in parts if part.op in ("active", "datum")}
+    return near | {node: 2 for part in parts if part.op == "only" for node in part.value}
+
+
+def _atoms(formula: Formula) -> Iterator[Expr]:
+    pending: list[Formula | Path] = [formula]
+    seen = set(pending)
+    for part in pending:
+        inner: list[Formula | Path] = [] if isinstance(part, Path) else [*operands(part)]
+        match part:
+            case Atom(condition) | Persist(step=condition):
+                yield condition
+            case Exists(path):
+                inner.append(path)
+            case Path():
+                yield part.atom
+                inner += [*part.parts, *filter(None, [part.state])]
+        if isinstance(part, Reach | Path) and part.steps:
+            yield from (letter for edges in part.steps.edges for letter, _ in edges if letter)
+        pending += [one for one in inner if one not in seen]
+        seen.update(inner)

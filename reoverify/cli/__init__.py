@@ -1,12 +1,25 @@
 """The command line, thin over the public API."""
 
+import atexit
 import gc
+import json
 import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from itertools import takewhile
+from typing import Any
 
 import click
+
+from ..api.reports import Run
+from ..errors import InputError, InternalError, ReoverifyError, did_you_mean
+from ..model.evaluation import Fault
+from ..model.traces import Evidence
+from . import console
+
+_INTERRUPTED = 130
+_READER_GONE = 141
 
 _COMMANDS = {
     "check": "check",
@@ -32,6 +45,15 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"{__name__}.{_COMMANDS[cmd_name]}"), cmd_name) if cmd_name in _COMMANDS else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if (name := args[0]) not in _COMMANDS and not ctx.resilient_parsing:
+            advice = f"put a command first, as in: reoverify check {name}" if "." in name else None
+            advice = advice or did_you_mean(name, _COMMANDS) or f"the commands are {', '.join(_COMMANDS)}"
+            raise InputError("usage", f"there is no command '{name}'", None, advice)
+        return super().resolve_command(ctx, args)
+
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="reoverify")
@@ -49,14 +71,58 @@ def reoverify() -> None:
 def main() -> None:
     # Nearly all objects live until the end, so looking for garbage among them is wasted.
     gc.set_threshold(500_000, 50, 50)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    status = 0
+    console.prepare()
+    report: dict[str, Any] = {}
     try:
-        reoverify(prog_name="reoverify")
-    except SystemExit as end:
-        status = end.code if isinstance(end.code, int) else 0
+        status = _run(report)
+        # Looked for here, since a line that cannot be parsed has its error reported as JSON too.
+        if "--json" in takewhile("--".__ne__, sys.argv[1:]) and report:
+            console.echo(json.dumps(report))
+    except console.ReaderGone:
+        status = _READER_GONE
+    except ReoverifyError as error:
+        status = _fail(error, report)
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
     with suppress(OSError):
         sys.stdout.flush()
     # Work that ran into a limit may still be inside a diagram operation, and freeing diagrams takes time.
+    # So only the handlers that end child processes get their turn.
+    atexit._run_exitfuncs()
     os._exit(status)
+
+
+def _run(report: dict[str, Any]) -> int:
+    """Turns whatever happens into an exit status, and into messages that `report` repeats."""
+    try:
+        return reoverify.main(prog_name="reoverify", standalone_mode=False, obj=report) or 0
+    except SystemExit as end:
+        return end.code if isinstance(end.code, int) else 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        console.echo(error.format_message(), aside=True)
+        return error.exit_code
+    except click.UsageError as error:
+        message = error.format_message()
+        advice = f"see '{error.ctx.command_path if error.ctx else 'reoverify'} --help'"
+        return _fail(InputError("usage", message[:1].lower() + message[1:].removesuffix("."), None, advice), report)
+    except ReoverifyError as error:
+        return _fail(error, report)
+    except (KeyboardInterrupt, click.Abort):
+        _fail(ReoverifyError("interrupted", "interrupted"), report)
+        return _INTERRUPTED
+    except Exception as error:
+        if os.environ.get("REOVERIFY_DEBUG"):
+            raise
+        return _fail(InternalError(repr(error)), report)
+    finally:
+        console.clear_progress()
+
+
+def _fail(error: ReoverifyError, report: dict[str, Any]) -> int:
+    console.echo(str(error), aside=True)
+    report["errors"] = [error.to_json()]
+    if isinstance(error, Fault) and error.network and error.trace:
+        run = Run(error.network, Evidence("run", error.trace, notes=("The error is in the next step.",)), "")
+        console.echo(str(run), aside=True)
+        report["errors"][0]["evidence"] = run.to_json()
+    return error.exit_status

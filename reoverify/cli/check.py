@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -53,6 +54,12 @@ def job_options(command: Callable[..., Any]) -> Callable[..., Any]:
         "--jobs", metavar="N", type=click.IntRange(1), help="Local processes; one per core by default."
     )
     return local(click.option("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask cluster.")(command))
+
+
+def refuse_missing_cluster(scheduler: str | None) -> None:
+    if scheduler and not find_spec("distributed"):
+        advice = "pip install 'reoverify[cluster]', or leave it out to use this machine"
+        raise InputError("missing-extra", "--scheduler needs the extra 'cluster' (Dask)", None, advice)
 
 
 def checked_job(invocation: Invocation, model: Model, asked: list[Property], settings: Settings) -> "Job":
@@ -110,6 +117,7 @@ def check(invocation: Invocation, **given: Any) -> int:
     """
     if not given["slices"] and (given["jobs"] or given["scheduler"]):
         raise InputError("usage", "--jobs and --scheduler need --slices")
+    refuse_missing_cluster(given["scheduler"])
     model = invocation.load()
     asked, settings = asked_properties(model, given)
     answers = (
@@ -120,7 +128,7 @@ def check(invocation: Invocation, **given: Any) -> int:
     files = _evidence_files(invocation, given)
     views: dict[Literal["automaton", "circuit"], str] = {"automaton": given["to_dot"], "circuit": given["circuit_dot"]}
     for view, path in views.items():
-        if path:
+        if path is not None:
             invocation.output(path)
             model.draw(path, view, "dot")
     results: list[Result] = []
@@ -133,7 +141,9 @@ def check(invocation: Invocation, **given: Any) -> int:
     for path, format in files:
         if shown:
             shown.save(path, given["show_hidden"], format)
-        invocation.say(f"Wrote {path}." if shown else f"There is no evidence to write to {path}.")
+            invocation.wrote(path)
+        else:
+            invocation.say(f"There is no evidence to write to {path}.")
     return int(not all(results))
 
 
@@ -157,14 +167,14 @@ def _in_slices(
 
 
 def _evidence_files(invocation: Invocation, given: dict[str, Any]) -> list[tuple[str, str | None]]:
-    if given["counterexample"]:
+    if given["counterexample"] is not None:
         from ..writers.evidence_files import check_evidence_name
 
         check_evidence_name(given["counterexample"])
     files = [
         (path, format)
         for path, format in ((given["counterexample"], None), (given["ltl_counterexample_dot"], "dot"))
-        if path
+        if path is not None
     ]
     for path, _ in files:
         invocation.output(path)
@@ -176,4 +186,5 @@ def _introduce(invocation: Invocation, model: Model) -> None:
     states = checker.system.count_states(checker.reachable) if checker.system.explored else None
     invocation.report |= {} if states is None else {"states": json.digits(states)}
     invocation.report |= {"notes": list(model.network.notes)} if model.network.notes else {}
-    invocation.say(text.headline(model.network, states, model.products().count if checker.is_family else None))
+    products = model.products().count if checker.is_family else None
+    invocation.say(text.headline(model.network, model.interface(), states, products))

@@ -9,6 +9,7 @@ import click
 from ..api.files import write_whole
 from ..errors import InputError, did_you_mean
 from ..readers import READERS
+from . import console
 
 
 @click.command()
@@ -29,13 +30,9 @@ def examples(names: tuple[str, ...], folder: str | None) -> None:
     if not names and folder is None:
         for name, content in sorted(found.items()):
             summary = re.match(r"(?://|--|#) *(.*?)(?:\. |\.?\n)", content)
-            click.echo(f"{name:<24}{summary[1] if summary else ''}".rstrip())
+            console.echo(f"{name:<24}{summary[1] if summary else ''}".rstrip())
         return
-    try:
-        _copy({name: found[name] for name in _with_their_parts(names or tuple(found), found)}, Path(folder or "."))
-    except InputError as error:
-        click.echo(str(error), err=True)
-        raise SystemExit(error.exit_status) from None
+    _copy({name: found[name] for name in _with_their_parts(names or tuple(found), found)}, Path(folder or "."))
 
 
 def _with_their_parts(names: tuple[str, ...], found: dict[str, str]) -> list[str]:
@@ -48,13 +45,14 @@ def _with_their_parts(names: tuple[str, ...], found: dict[str, str]) -> list[str
 
 
 def _copy(contents: dict[str, str], folder: Path) -> None:
-    for name, content in contents.items():
-        if (target := folder / name).exists() and (target.is_dir() or target.read_bytes() != content.encode()):
-            raise InputError("output", f"{target} exists and differs, so nothing was copied", None, "use --copy DIR")
     try:
+        for name, content in contents.items():
+            if (target := folder / name).exists() and (not target.is_file() or target.read_bytes() != content.encode()):
+                message = f"{target} exists and differs, so nothing was copied"
+                raise InputError("output", message, None, "use --copy DIR")
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError("output", f"cannot make {folder}: {error.strerror}") from None
+        raise InputError("output", f"cannot copy to {folder}: {error.strerror}") from None
     for name, content in contents.items():
         write_whole(folder / name, content)
-        click.echo(f"Wrote {folder / name}.")
+        console.echo(f"Wrote {folder / name}.")

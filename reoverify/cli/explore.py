@@ -1,5 +1,7 @@
 """Commands for looking at a model: `info`, `draw` and `simulate`."""
 
+import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,6 +9,7 @@ import click
 from ..api.model import Model
 from ..api.reports import Run
 from ..writers import text
+from . import console
 from .common import Invocation, model_command
 
 _MOST_CHOICES = 20
@@ -40,7 +43,12 @@ def draw(invocation: Invocation, view: Any, output: str) -> None:
     Example:
       reoverify draw circuit.rsl --circuit -o circuit.svg
     """
-    invocation.load().draw(output, view or None)
+    from ..writers.pictures import check_picture_suffix
+
+    check_picture_suffix(Path(output).suffix)
+    model = invocation.load()
+    invocation.output(output)
+    model.draw(output, view or None)
     invocation.wrote(output)
 
 
@@ -60,6 +68,10 @@ def simulate(
     Example:
       reoverify simulate circuit.rsl --steps 10 --seed 1
     """
+    if output is not None:
+        from ..writers.evidence_files import check_evidence_name
+
+        check_evidence_name(output)
     model = invocation.load()
     invocation.output(output)
     run = _converse(model, seed, show_hidden, invocation.as_json) if interactive else model.simulate(steps, seed)
@@ -76,18 +88,18 @@ def _converse(model: Model, seed: int | None, hidden: bool, aside: bool) -> Run:
         steps, complete = simulation.choices(_MOST_CHOICES)
         for number, step in enumerate(steps, 1):
             flow, changes = text.flow_texts(network, step, hidden), text.change_texts(network, simulation.state, step)
-            click.echo(f"{number:>3}  {', '.join(flow)}{'  →  ' if changes else ''}{', '.join(changes)}", err=aside)
+            console.echo(f"{number:>3}  {', '.join(flow)}{'  →  ' if changes else ''}{', '.join(changes)}", aside)
         if not steps or not complete:
-            click.echo("     … and more" if steps else "Deadlock: no step is possible here.", err=aside)
-        try:
-            reply = click.prompt("number, r(andom), u(ndo) or q(uit)", err=aside).strip().lower()
-        except click.Abort:
-            reply = "q"
+            console.echo("     … and more" if steps else "Deadlock: no step is possible here.", aside)
+        console.echo("number, r(andom), u(ndo) or q(uit): ", aside, end="")
+        reply = (sys.stdin.readline() or "q").strip().lower()
         if reply in ("q", "quit"):
             return model.run_of(simulation.trace())
         if reply in ("u", "undo"):
             simulation.undo()
         elif reply in ("r", "random") and (chosen := simulation.random_step()):
             simulation.choose(chosen)
-        elif reply.isdecimal() and 0 < int(reply) <= len(steps):
+        elif reply in map(str, range(1, len(steps) + 1)):
             simulation.choose(steps[int(reply) - 1])
+        else:
+            console.echo("That is none of the choices.", aside)

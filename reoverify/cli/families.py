@@ -8,6 +8,7 @@ import click
 from ..errors import InputError
 from ..limits import checkpoint
 from ..writers import json, product_list, text
+from . import console
 from .common import Invocation, model_command
 
 
@@ -67,7 +68,7 @@ def products(invocation: Invocation, csv: bool, limit: int) -> None:
         for product in listed:
             invocation.say(",".join("01"[name in product] for name in features))
         if rest:
-            click.echo(rest, err=True)
+            console.echo(rest, aside=True)
     else:
         head = f"{network.name}: {text.counted(found.count, 'product')}"
         invocation.say("\n".join(filter(None, [head, *product_list.table(features, list(listed)), rest])))

@@ -13,20 +13,22 @@ from ..api.files import write_whole
 from ..api.jobs import Outcome, run_jobs
 from ..errors import InputError, LimitError
 from ..writers import json, text
-from .check import asked_properties, checked_job, job_options, property_options
+from .check import asked_properties, checked_job, job_options, property_options, refuse_missing_cluster
 from .common import Invocation, model_command
 
 _MOST_JOBS = 10_000
 
 
 def _values(name: str, given: str) -> Sequence[int | str]:
-    """`2..50`, `10..100:10` and `1,2,4` are several values; all else is one."""
+    """`2..50`, `10..100:10`, `1,2,4` and `true,false` are several values; all else is one."""
     if match := re.fullmatch(r"\s*(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})\s*(?::\s*([1-9]\d{0,17})\s*)?", given):
         if not (found := range(int(match[1]), int(match[2]) + 1, int(match[3] or 1))):
             raise InputError("usage", f"-D {name}={given} is an empty range")
         return found
     if re.fullmatch(r"\s*-?\d{1,18}(\s*,\s*-?\d{1,18})*\s*", given):
         return [int(one) for one in given.split(",")]
+    if re.fullmatch(r"\s*\w+(\s*,\s*\w+)+\s*", given):
+        return [one.strip() for one in given.split(",")]
     return [given]
 
 
@@ -49,6 +51,7 @@ def sweep(invocation: Invocation, plot: str | None, jobs: int | None, scheduler:
         raise LimitError("jobs", f"this is more than {_MOST_JOBS:,} jobs", None, "use a step, as in n=10..1000:10")
     if plot and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError("format", f"cannot plot to {plot}", None, "the name must end in .png, .svg or .pdf")
+    refuse_missing_cluster(scheduler)
     points = [dict(zip(ranges, chosen)) for chosen in product(*ranges.values())]
     invocation.options["defines"] = points[0]
     model = invocation.load()
@@ -56,7 +59,7 @@ def sweep(invocation: Invocation, plot: str | None, jobs: int | None, scheduler:
     asked, settings = asked_properties(model, given)
     job = checked_job(invocation, model, asked, settings)
     work = [job._replace(options=job.options | {"defines": point}) for point in points]
-    titles = [*ranges, "seconds", "states", *(one.name or one.text or "no deadlock" for one in asked)]
+    titles = [*ranges, "seconds", "states", *(one.name or " ".join(one.text.split()) or "no deadlock" for one in asked)]
     widths = [max(len(title), 26 if title == "states" else 7) for title in titles]
     invocation.say("  ".join(map(str.ljust, titles, widths)).rstrip())
     rows = invocation.report["rows"] = []
@@ -67,7 +70,7 @@ def sweep(invocation: Invocation, plot: str | None, jobs: int | None, scheduler:
             *map(str, point.values()),
             f"{outcome.seconds:.2f}",
             states,
-            *(r["verdict"] for r in rows[-1]["results"]),
+            *(one["verdict"] + " (vacuous)" * one["vacuous"] for one in rows[-1]["results"]),
         ]
         cause = f"  {outcome.status}: {outcome.error.message}" if outcome.error else ""
         invocation.say("  ".join(map(str.ljust, cells, widths)).rstrip() + cause)
@@ -83,7 +86,9 @@ def sweep(invocation: Invocation, plot: str | None, jobs: int | None, scheduler:
 
 def _row(point: dict[str, int | str], outcome: Outcome) -> dict[str, Any]:
     results = [
-        {"property": a.fields["text"], "verdict": "holds" if a.fields["holds"] else "fails"} for a in outcome.answers
+        {"property": one["text"], "verdict": "holds" if one["holds"] else "fails", "vacuous": one["vacuous"]}
+        | ({"name": one["name"]} if one["name"] else {})
+        for one in (answer.fields for answer in outcome.answers)
     ]
     row = {"parameters": point, "status": outcome.status, "seconds": round(outcome.seconds, 3), "results": results}
     if outcome.answers and outcome.answers[-1].states is not None:

@@ -1,11 +1,11 @@
 """Answers as JSON values. Counts are decimal strings, because they outgrow doubles."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
 
 from ..checking.results import Info, Result
-from ..model.expressions import FALSE
+from ..model.expressions import Expr
 from ..model.network import Network
 from ..model.traces import Evidence, Trace, flow, valuation
 from ..model.types import Type, Value, to_json
@@ -81,13 +81,17 @@ def _values(named: Iterable[tuple[str, Value, Type]]) -> dict[str, Any]:
     return {name: to_json(value, type) for name, value, type in named}
 
 
-def interface(network: Network) -> dict[str, list[str]]:
-    """The visible nodes: those that the environment writes to, those that it reads from, and the rest."""
+Interface = dict[str, list[str]]
+
+
+def interface(network: Network, possible: Callable[[Expr], bool]) -> Interface:
+    """The visible nodes: those that the environment writes to in some product, those that it reads from, the rest."""
     nodes = [network.nodes[node] for node in network.visible]
+    sides = [(node.name, possible(node.supplied), possible(node.drained)) for node in nodes]
     return {
-        "inputs": [node.name for node in nodes if node.supplied is not FALSE],
-        "outputs": [node.name for node in nodes if node.drained is not FALSE],
-        "inner": [node.name for node in nodes if node.supplied is node.drained is FALSE],
+        "inputs": [name for name, written, _ in sides if written],
+        "outputs": [name for name, _, read in sides if read],
+        "inner": [name for name, written, read in sides if not written and not read],
     }
 
 
@@ -99,12 +103,12 @@ def variables(network: Network) -> dict[str, str]:
     }
 
 
-def info(found: Info) -> dict[str, Any]:
+def info(found: Info, sides: Interface) -> dict[str, Any]:
     counts = {name: getattr(found, name) for name in ("states", "transitions", "deadlocks", "products")}
     return {
         "name": found.network.name,
         **{name: digits(count) for name, count in counts.items() if count is not None},
-        "interface": interface(found.network),
+        "interface": sides,
         "features": list(found.network.features.names),
         "variables": variables(found.network),
         "diagram": {"state_bits": found.state_bits, "nodes": found.diagram_nodes},

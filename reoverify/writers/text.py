@@ -24,9 +24,8 @@ def counted(count: int, noun: str) -> str:
     return f"{shown} {noun}{'' if count == 1 else 's'}"
 
 
-def headline(network: Network, states: int | None, products: int | None) -> str:
+def headline(network: Network, sides: json.Interface, states: int | None, products: int | None) -> str:
     counts = [counted(count, noun) for count, noun in ((states, "state"), (products, "product")) if count is not None]
-    sides = json.interface(network)
     held = [
         f"{verb} {listing(sides[side], _MOST_LISTED)}"
         for verb, side in (("writes", "inputs"), ("reads", "outputs"))
@@ -36,14 +35,14 @@ def headline(network: Network, states: int | None, products: int | None) -> str:
     return "\n".join([f"{network.name}: {'; '.join(parts)}", *(f"note: {note}" for note in network.notes)])
 
 
-def info(found: Info) -> str:
+def info(found: Info, sides: json.Interface) -> str:
     network = found.network
     rows = {
         name: json.digits(count)
         for name in ("states", "transitions", "deadlocks", "products")
         if (count := getattr(found, name)) is not None
     }
-    lists = json.interface(network) | {"features": list(network.features.names)}
+    lists = sides | {"features": list(network.features.names)}
     lists["variables"] = [
         f"{name}: {type[:40]}{'…' * (len(type) > 40)}" for name, type in json.variables(network).items()
     ]
