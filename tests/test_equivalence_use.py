@@ -1,5 +1,8 @@
 """`compare` and `minimize` as people use them: options, differing interfaces, stubs and large models."""
 
+from contextlib import suppress
+from itertools import permutations
+
 import pytest
 from commands import EXAMPLES, run, run_json
 
@@ -73,7 +76,29 @@ def test_a_huge_quotient_is_counted_but_not_written(tmp_path):
 def test_data_match_by_spelling(left, right, same):
     for one, other in ((left, right), (right, left)):
         result = sender(*one).compare(sender(*other))
-        assert result.holds == same == ("distinguishing" not in result.details)
+        assert result.holds == same
+        # No formula tells `A` without a datum from `A(0)`.
+        assert ("distinguishing" in result.details) == (not same and left != ("int(0,0)",))
+
+
+def true_in(model, formula):
+    with suppress(InputError):
+        return model.check(mu=formula).holds
+    return False
+
+
+def test_a_formula_is_true_on_exactly_one_side():
+    labels = [["a"], ["a(0)"], ["a(1)"], ["a", "a(1)"], ["a(0)", "a(1)"], ["a(1)", "b"], ["a(red)", "a"], ["a(red)"]]
+    texts = [f"des (0, {len(own)}, 2)\n" + "".join(f'(0, "{label}", 1)\n' for label in own) for own in labels]
+    given = 0
+    for left, right in permutations([reoverify.loads(text, "aut") for text in texts], 2):
+        result = left.compare(right)
+        assert not result.holds
+        if formula := result.details.get("distinguishing"):
+            first = result.details["satisfied_by"] == "first"
+            assert [true_in(left, formula), true_in(right, formula)] == [first, not first]
+            given += 1
+    assert given > len(labels)
 
 
 def test_a_circuit_equals_its_export(tmp_path):

@@ -67,8 +67,6 @@ def test_traversal_orders_the_joins():
 @pytest.mark.parametrize(
     ("write", "text", "advice"),
     [
-        (write_smv, "CIRCUIT main { new LOSSY_SYNC(a; b); }", "LOSSY_SYNC_ND"),
-        (write_mcrl2, "CIRCUIT main { new LOSSY_SYNC(a; b); }", "LOSSY_SYNC_ND"),
         (write_mcrl2, "FEATURE P; CIRCUIT main { if (P) { new SYNC(a; b); } }", "--product"),
         (write_mcrl2, "CIRCUIT main { new FIFO1_FULL_NONDET_VALUE(a; b); }", "first value"),
         (write_smv, "TYPE Data = int(0, 99999); MODULE M { in: A; -[ #A * #A == 4 ]-> ; }", "smaller"),

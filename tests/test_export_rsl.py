@@ -1,17 +1,28 @@
 """An RSL export reads back with the same behaviour, as the interpreter sees it."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from circuits import random_circuit, read_rsl
 from export_samples import SAMPLES, SMALL_EXAMPLES, bisimilar, chain, lts, random_module, sample
 
+from reoverify import loads
 from reoverify.errors import InputError, Source
 from reoverify.explicit.graph import explore, products
 from reoverify.model.products import specialise
 from reoverify.readers import read_text
 from reoverify.readers.options import ReadOptions
-from reoverify.writers.rsl import write_module, write_rsl
+from reoverify.writers.carml import write_module
+from reoverify.writers.rsl import write_rsl
+
+ALL_WITH_DATA = {
+    "topologies.rsl": SAMPLES["topologies.rsl"].replace("int(0,0)", "int(0,1)"),
+    "labels.aut": SAMPLES["labels.aut"].replace("ping", "ping(3)"),
+    "nets.vmc": """
+        P = a(1).b(1).P + c(1).P + c(2).b(2).P   Q = a(?X).[X = 1] c(X).Q + a(2).c(2).Q   R = a(2).R + b(?Y).nil
+        net Both = P /a/ Q   net SYS = Both /b/ R""",
+}
 
 
 def assert_round_trip(network):
@@ -26,9 +37,16 @@ def assert_round_trip(network):
         assert bisimilar(ours, theirs)
 
 
-@pytest.mark.parametrize("name", [*SAMPLES, *SMALL_EXAMPLES])
+@pytest.mark.parametrize("name", [name for name in (*SAMPLES, *SMALL_EXAMPLES) if name not in ALL_WITH_DATA])
 def test_samples(name):
     assert_round_trip(sample(name))
+
+
+@pytest.mark.parametrize("name", ALL_WITH_DATA)
+def test_an_action_is_not_given_a_datum(name):
+    with pytest.raises(InputError, match="has no datum"):
+        write_rsl(sample(name))
+    assert_round_trip(loads(ALL_WITH_DATA[name], Path(name).suffix).network)
 
 
 def test_context_rule_beside_an_optional_circuit():
@@ -60,12 +78,10 @@ def test_one_product(seed):
         assert bisimilar(lts(family, product), lts(read_rsl(write_rsl(family, product))))
 
 
-def test_module_stands_alone_or_is_included():
+def test_module_stands_alone():
     network = sample("structures.rsl")
     automaton = replace(network.instances[0].automaton, kind="Stub")
     assert bisimilar(lts(network), lts(read_rsl(write_module(automaton), system="Stub")))
-    host = SAMPLES["structures.rsl"] + write_module(automaton, declare_data=False)
-    assert bisimilar(lts(network), lts(read_rsl(host, system="Stub")))
 
 
 def test_module_declares_its_features():
@@ -81,10 +97,10 @@ def test_foreign_names_are_respelt():
     assert sorted(node.name for node in read_rsl(text).nodes) == ["a_b", "new_"]
 
 
-def test_context_rule_that_would_change_is_refused():
-    lossy = SAMPLES["topologies.rsl"].replace("pick = NODE;", "new LOSSY_SYNC(c; pick);")
-    with pytest.raises(InputError, match="can move without its ports"):
-        write_rsl(read_rsl(lossy))
+def test_context_rule_that_helpers_would_change_is_spelt_out():
+    network = read_rsl(ALL_WITH_DATA["topologies.rsl"].replace("pick = NODE;", "new LOSSY_SYNC(c; pick);"))
+    assert "fallback" not in write_rsl(network)
+    assert_round_trip(network)
 
 
 @pytest.mark.parametrize("label", ["a(1)", "a"])

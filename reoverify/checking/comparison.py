@@ -11,7 +11,7 @@ from ..errors import InputError, InternalError, LimitError, Location, Source
 from ..limits import checkpoint
 from ..logic import read_question
 from ..logic.formulas import TRUE
-from ..logic.modal import mu_text
+from ..logic.modal import Negation, mu_text
 from ..model.network import FeatureModel, Names, Network, Property
 from ..model.spelling import listing
 from ..symbolic.diagrams import Bdd
@@ -81,9 +81,14 @@ class Comparison:
         product = overlay.one(self._failing, overlay.features.values())
         difference = self._difference or Distinctions(self._refinement, product).between_sides()
         try:
-            formula = self._confirmed(difference)
+            confirmed = self._confirmed(difference)
         except LimitError as error:
             return [f"No formula is given: {error.message}."], {}
+        if not confirmed:
+            return [
+                "No formula is given: the labels that differ cannot be spelt so that both models read them alike."
+            ], {}
+        difference, formula = confirmed
         details: dict[str, Any] = {"distinguishing": formula, "satisfied_by": ("first", "second")[difference.side]}
         if overlay.features:
             chosen = next(iter(self._products(difference.product)))
@@ -93,21 +98,28 @@ class Comparison:
         sentence = f"{where}this formula holds in {holding} and not in {other}:"
         return [f"{sentence[0].upper()}{sentence[1:]}\n  {formula}"], details
 
-    def _confirmed(self, difference: Difference) -> str:
+    def _confirmed(self, found: Difference) -> tuple[Difference, str] | None:
+        """The difference or its opposite, with a text that `check` finds true on that side and on no other."""
         actions = Actions(self._overlay, self._hiding)
-        text = mu_text(difference.claim, actions.text)
-        for side in range(2):
-            expected = side == difference.side
-            with suppress(InputError):
-                if self._holds(text, {}, side, difference.product) == expected:
-                    continue
-            # The text names a node or a datum that this side lacks, so here each label gets a name of its own.
-            labels: dict[Bdd, str] = {}
-            renamed = mu_text(difference.claim, lambda label: f'"{labels.setdefault(label, f"?{len(labels)}")}"')  # noqa: B023
-            names: Names = {name: actions.condition(label, side) for label, name in labels.items()}
-            if self._holds(renamed, names, side, difference.product) != expected:
-                raise InternalError(f"the checker does not confirm that {text} tells the models apart")
-        return text
+        for difference in (found, Difference(found.product, Negation(found.claim), 1 - found.side)):
+            text, verdicts = mu_text(difference.claim, actions.text), dict[int, bool]()
+            for side in range(2):
+                with suppress(InputError):
+                    verdicts[side] = self._holds(text, {}, side, found.product)
+            for side in range(2) if difference is found else ():
+                if verdicts.get(side) != (side == found.side):
+                    self._confirm_by_labels(found, actions, side)
+            if [side for side, holds in verdicts.items() if holds] == [difference.side]:
+                return difference, text
+        return None
+
+    def _confirm_by_labels(self, difference: Difference, actions: Actions, side: int) -> None:
+        """Where a side lacks a node or cannot spell a datum, each label gets a name of its own."""
+        labels: dict[Bdd, str] = {}
+        text = mu_text(difference.claim, lambda label: f'"{labels.setdefault(label, f"?{len(labels)}")}"')
+        names: Names = {name: actions.condition(label, side) for label, name in labels.items()}
+        if self._holds(text, names, side, difference.product) != (side == difference.side):
+            raise InternalError(f"the checker does not confirm that {text} tells the models apart")
 
     def _holds(self, formula: str, names: Names, side: int, product: Bdd) -> bool:
         checker = self._checkers[side]

@@ -11,7 +11,7 @@ from ..model.types import Value, show, size
 from ..readers.labels import NO_DATUM, Label
 from ..readers.transition_systems import Edge
 from .checker import Checker
-from .enumeration import edges
+from .enumeration import Graph, edges
 from .products import Products
 
 _PROPOSITIONAL = frozenset({"const", "feature", "not", "and", "or", "xor"})
@@ -26,18 +26,20 @@ class Fts(NamedTuple):
     features: FeatureModel
 
 
-def unfolded(checker: Checker) -> Fts:
-    """The reachable part of any model. An edge's expression is right in the products that reach its source."""
+def named_graph(checker: Checker, format: str) -> tuple[Graph, list[str]]:
+    """For a format with one initial state. A state is named by its value if there is one variable, else by number."""
     network, system = checker.network, checker.system
     if system.count_states(system.initial & checker.family) > 1:
-        message = f"{network.name} has several initial states, and a transition system has one"
+        message = f"{network.name} has several initial states, and {format} has one"
         raise InputError("export", message, None, "give each variable a first value, or export .smv or .rsl")
     graph = edges(checker)
     types = [variable.type for instance in network.instances for variable in instance.automaton.variables]
-    names = [
-        show(sum(state, ())[0], types[0]) if len(types) == 1 else str(number)
-        for number, state in enumerate(graph.states)
-    ]
+    return graph, [show(sum(one, ())[0], types[0]) if len(types) == 1 else str(k) for k, one in enumerate(graph.states)]
+
+
+def unfolded(checker: Checker) -> Fts:
+    """The reachable part of any model. An edge's expression is right in the products that reach its source."""
+    network, (graph, names) = checker.network, named_graph(checker, "a transition system")
     label = cache(lambda flow: spelled_label(network, flow))
     guard = cache(lambda having, reaching: edge_guard(having.among(reaching)))
     found = [

@@ -62,23 +62,27 @@ def edges(checker: Checker, most: int = MOST_EDGES) -> Graph:
     initial = system.initial.exists(system.features)
     for part in (initial, reached.exists(system.features) - initial):
         for bits in space.members(part, current):
-            numbers[tuple([bits[level] for level in current])] = len(states)
+            numbers[values_at(bits, current)] = len(states)
             states.append(encoding.state_of(bits))
             reaching.append(having(reached, bits))
 
     label_of = _remembered(labels, lambda bits: tuple(encoding.data_of(bits, visible).items()))
     steps, found = reached & system.labelled(frozenset(labels)), []
     for bits in space.members(steps.exists(system.features), levels):
-        source, target = (numbers[tuple([bits[level] for level in side])] for side in (current, following))
+        source, target = (numbers[values_at(bits, side)] for side in (current, following))
         found.append(ListedEdge(source, label_of(bits), target, having(steps, bits)))
     found.sort(key=lambda edge: edge.source)
     return Graph(states, range(system.count_states(initial)), reaching, found)
 
 
+def values_at(bits: Mapping[int, bool], levels: Sequence[int]) -> tuple[bool, ...]:
+    return tuple([bits[level] for level in levels])
+
+
 def _remembered(levels: Sequence[int], decode: Callable[[Mapping[int, bool]], T]) -> Callable[[Mapping[int, bool]], T]:
     """Decodes each valuation of `levels` once."""
     once = cache(lambda values: decode(dict(zip(levels, values))))
-    return lambda bits: once(tuple([bits[level] for level in levels]))
+    return lambda bits: once(values_at(bits, levels))
 
 
 def _refuse_many(count: int, most: int, what: str) -> None:

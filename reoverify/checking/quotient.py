@@ -1,6 +1,6 @@
 """A model modulo bisimilarity: its size, and on request the model itself."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from ..symbolic.relations import Relation
 from .bisimulation import endless, refined
 from .checker import Checker
 from .drawn import edge_guard
+from .enumeration import values_at
 
 _ADVICE = "hide nodes with --keep, use --equivalence branching, or choose smaller parameters or data"
 
@@ -95,17 +96,17 @@ class Quotient:
         limits.checkpoint("listing transitions")
         overlay, space, classes = self._overlay, self._overlay.space, self._classes
         named = space.members(classes.leaders & classes.names, [*overlay.state_levels, *classes.levels])
-        name_of = {_key(bits, overlay.state_levels): _key(bits, classes.levels) for bits in named}
+        name_of = {values_at(bits, overlay.state_levels): values_at(bits, classes.levels) for bits in named}
         leaving: dict[tuple[bool, ...], list[tuple[Label, tuple[bool, ...], Expr | None]]] = {}
         label, guard = cache(self._label), cache(self._guard)
         for bits in space.members(classes.moves.exists(self._features), self._levels):
             limits.checkpoint()
             source = {level: bits[level] for level in overlay.state_levels}
             having = overlay.features and guard(space.given(classes.moves, bits), space.given(classes.products, source))
-            move = label(_key(bits, overlay.label_levels)), _key(bits, classes.levels), having or None
-            leaving.setdefault(name_of[_key(bits, overlay.state_levels)], []).append(move)
+            move = label(values_at(bits, overlay.label_levels)), values_at(bits, classes.levels), having or None
+            leaving.setdefault(name_of[values_at(bits, overlay.state_levels)], []).append(move)
         first = classes.names.and_exists(overlay.initial, overlay.bits.current & self._features)
-        order = [_key(bits, classes.levels) for bits in space.members(first, classes.levels)]
+        order = [values_at(bits, classes.levels) for bits in space.members(first, classes.levels)]
         numbers, initial, moves = {name: number for number, name in enumerate(order)}, len(order), []
         for number, name in enumerate(order):
             for flow, target, feature in leaving.get(name, ()):
@@ -122,7 +123,3 @@ class Quotient:
     def _guard(self, having: Bdd, reaching: Bdd) -> Expr | None:
         products = [self._checker.products(self._overlay.exported(one, 0)) for one in (having, reaching)]
         return edge_guard(products[0].among(products[1]))
-
-
-def _key(bits: Mapping[int, bool], levels: Sequence[int]) -> tuple[bool, ...]:
-    return tuple([bits[level] for level in levels])

@@ -61,7 +61,10 @@ def map_transition(transition: Transition, change: Callable[[Expr], Expr]) -> Tr
 
 
 def specialise(network: Network, product: frozenset[str]) -> Network:
-    """The network without features. Instances and nodes keep their positions: an absent instance is never present."""
+    """The network without features. Instances and nodes keep their positions: an absent instance is never present.
+
+    A FUNCTION is still text, so a formula that is read afterwards must not call one that names a feature.
+    """
 
     def fixed(expr: Expr) -> Expr:
         return substitute(expr, lambda part: constant(part.value in product) if part.op == "feature" else None)

@@ -8,16 +8,7 @@ from itertools import groupby
 
 from ..errors import InputError
 from ..model.automata import Automaton, Transition
-from ..model.expressions import (
-    TRUE,
-    Expr,
-    conjoin,
-    conjuncts,
-    constant,
-    equal,
-    mentioned,
-    rewrite,
-)
+from ..model.expressions import TRUE, Expr, conjoin, conjuncts, constant, equal, mentioned, rewrite
 from ..model.network import Node
 from ..model.spelling import spell
 from ..model.types import BOOL, ArrayType, EnumType, IntType, StructType, Type, UnionType, fits
@@ -36,19 +27,16 @@ _IN_MODULES = "Data ap bool dataflow enum epsilon fallback for in int out step s
 _ELEMENT = re.compile(r"(.+)\[(0|[1-9][0-9]{,8})\]")
 
 
-def write_module(automaton: Automaton, declare_data: bool = True) -> str:
-    """A file with one module, named after the automaton's `kind`, and the types and features that it needs.
-
-    Without `declare_data`, the file is for including in one that declares `Data` and the features.
-    """
+def write_module(automaton: Automaton) -> str:
+    """A file with one module, named after the automaton's `kind`, and the types and features that it needs."""
     parts = list(automaton.propositions.values())
     for one in automaton.transitions:
         parts += [one.feature or TRUE, one.guard, one.constraint, *(a.value for a in (*one.sends, *one.updates))]
     features = list(dict.fromkeys(name for expr in parts for name in mentioned(expr, "feature")))
-    data = common_type(Node(port.name, port.type, True) for port in automaton.ports)
+    data = common_type([Node(port.name, port.type, True) for port in automaton.ports])
     file = File(data, features, f"{automaton.kind}_")
     file.module(automaton)
-    return "\n".join([*(file.head if declare_data else ()), *file.declarations]) + "\n"
+    return "\n".join([*file.head, *file.declarations]) + "\n"
 
 
 def declared(names: Sequence[str], taken: Identifiers) -> tuple[list[str], list[tuple[int, str]]]:

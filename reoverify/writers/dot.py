@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from html import escape
 from typing import NamedTuple
 
 Looks = dict[str, str]
@@ -77,6 +78,10 @@ class Diagram:
 def printable(text: str) -> str:
     """Control characters are not allowed in SVG, and lone surrogates not in UTF-8."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
+
+
+def html_text(text: str) -> str:
+    return escape(printable(text))
 
 
 def quoted(text: str) -> str:

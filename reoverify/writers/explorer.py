@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from html import escape
 from importlib.resources import files
 from itertools import filterfalse
 from string import Template
@@ -15,7 +14,7 @@ from ..model.traces import Evidence, State, Trace, valuation
 from ..model.types import show
 from .captions import clipped, content, datum, is_buffer, product_caption, step_caption
 from .circuit_picture import circuit_diagram
-from .dot import printable
+from .dot import html_text
 from .sketch import inline_svg
 
 
@@ -33,8 +32,8 @@ def explorer_page(network: Network, evidence: Evidence, title: str, hidden: bool
     }
     about = [f"{network.name} {product_caption(network, evidence.trace)}".strip(), *evidence.notes]
     return Template(_resource("html")).substitute(
-        title=escape(printable(title)),
-        about="<br>".join(escape(printable(line)) for line in about),
+        title=html_text(title),
+        about="<br>".join(map(html_text, about)),
         circuit=inline_svg(circuit_diagram(network, longest)),
         # With no `<`, nothing in the data can end its element.
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),

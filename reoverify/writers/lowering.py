@@ -4,7 +4,7 @@ Node rules, presence that depends on state, exclusions and actions all become he
 hidden nodes without data, and what they store follows from the rest, so states and steps stay the same.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -17,6 +17,8 @@ from ..model.modal import ModalNetwork
 from ..model.network import Instance, Network, Node
 from ..model.products import map_transition, specialise
 from ..model.types import BOOL, UNIT
+from ..symbolic.layout import has_fallback
+from .rebuilding import WITHOUT_CONTEXT, Rebuilding, signalling
 from .terms import every, exactly, make, may_fire, some
 
 _EITHER = Automaton(
@@ -43,16 +45,8 @@ def prepared(network: Network, product: frozenset[str] | None) -> Network:
     return replace(network, instances=tuple(instances))
 
 
-def fallbacks(network: Network) -> Iterator[tuple[Instance, Transition]]:
-    first = {instance.automaton: instance for instance in reversed(network.instances)}
-    return ((i, transition) for i in first.values() for transition in i.automaton.transitions if transition.fallback)
-
-
-def refuse_fallbacks(network: Network, reason: str) -> None:
-    for instance, transition in fallbacks(network):
-        message = f"cannot export {instance.name or network.name}, whose fallback transition depends on its context: "
-        advice = "use LOSSY_SYNC_ND or drop `fallback` if it may always lose, or export the state space as .aut"
-        raise InputError("export", message + reason, transition.where, advice)
+class ContextChanges(Exception):
+    """The helpers would change which steps the context rule drops."""
 
 
 def lowered(network: Network, native: Callable[[int], bool]) -> Network:
@@ -60,16 +54,17 @@ def lowered(network: Network, native: Callable[[int], bool]) -> Network:
     return _Lowering(network).run(native)
 
 
-class _Lowering:
+class _Lowering(Rebuilding):
     def __init__(self, network: Network) -> None:
-        self._network, self._instances, self._nodes = network, list(network.instances), list(network.nodes)
-        self._contextual = any(fallbacks(network))
+        super().__init__(network)
+        self._contextual = any(has_fallback(instance.automaton) for instance in network.instances)
         self._signals: dict[str, tuple[int, bool]] = {}
 
     def run(self, native: Callable[[int], bool]) -> Network:
         network = self._network
         actions = network.actions if len(network.instances) > 1 else ()
-        watched = {owner for instance in network.instances for owner in mentioned(instance.presence, "at")}
+        asked = [t.constraint for automaton in {i.automaton for i in network.instances} for t in automaton.transitions]
+        watched = {owner for e in (*asked, *(i.presence for i in network.instances)) for owner in mentioned(e, "at")}
         helped = watched.union(*(members for group in network.exclusions for members in group))
         helped |= {position for position, i in enumerate(network.instances) if mentioned(i.presence, "at")}
         arbitrated = {node for node in range(len(network.nodes)) if not native(node)} | set(actions)
@@ -86,14 +81,7 @@ class _Lowering:
             self._exclude(group)
         for position in range(len(self._instances)) if watched else ():
             self._follow(position)
-        return replace(network, instances=tuple(self._instances), nodes=tuple(self._nodes), actions=(), exclusions=())
-
-    def _node(self, name: str, like: Node | None = None) -> int:
-        self._nodes.append(Node(name, like.type if like else UNIT, False))
-        return len(self._nodes) - 1
-
-    def _add(self, automaton: Automaton, nodes: Sequence[int]) -> None:
-        self._instances.append(Instance(f"{automaton.kind}#{len(self._instances)}", automaton, tuple(nodes)))
+        return replace(self._rebuilt(), actions=(), exclusions=())
 
     def _end(self, nodes: Sequence[int]) -> None:
         """Lets nodes fire without a reader. The context rule would take the environment there for a real one."""
@@ -109,7 +97,7 @@ class _Lowering:
         name, automaton, nodes, presence = self._instances[position]
         silence = dict.fromkeys(range(len(nodes)), False)
         if self._contextual and any(list(port_sets(t.activity, len(nodes), silence)) for t in automaton.transitions):
-            refuse_fallbacks(self._network, f"the rule would change around {name}, which can move without its ports")
+            raise ContextChanges
         if presence is TRUE:
             return ()
         guarded = tuple(t._replace(guard=conjoin([presence, t.guard])) for t in automaton.transitions)
@@ -130,8 +118,8 @@ class _Lowering:
             self._instances[end.instance] = instance._replace(nodes=moved)
             ends.append((active(port), self._network.instances[end.instance].presence))
         rule = may_fire(node, ends[: len(writers)], ends[len(writers) :])
-        if rule is not FALSE and some([node.supplied, node.drained]) is not FALSE:
-            refuse_fallbacks(self._network, f"the environment's part in node {node.name} cannot be kept")
+        if self._contextual and rule is not FALSE and some([node.supplied, node.drained]) is not FALSE:
+            raise ContextChanges
         data = [Expr("datum", node.type, value=port) for port in range(len(ports))]
         agreed = [some([negate(on), every([here, equal(datum, data[0])])]) for (on, here), datum in zip(ends, data[1:])]
         firing = Transition(conjoin([active(0), some(on for on, _ in ends)]), constraint=every([rule, *agreed]))
@@ -151,25 +139,6 @@ class _Lowering:
                     self._add(_EITHER, [own, rest, target])
                     target = rest
                 self._attach(member, Port("moves", True, UNIT), own, lambda _, on: on)
-
-    def _attach(self, position: int, port: Port, node: int, rule: Callable[[Transition, Expr], Expr]) -> None:
-        """Gives an instance one more port, of which `rule` says what each transition asks."""
-        name, automaton, nodes, _ = self._instances[position]
-
-        def widened(old: Transition) -> Transition:
-            new = map_transition(old, lambda expr: rewrite(expr, spelt))
-            asked = rule(new, active(len(nodes)))
-            if asked.op == "active":
-                return new._replace(activity=conjoin([new.activity, asked]))
-            return new._replace(constraint=conjoin([new.constraint, asked]))
-
-        def spelt(expr: Expr) -> Expr | None:
-            return exactly(expr.value, len(nodes)) if expr.op == "only" else None
-
-        wider = replace(
-            automaton, ports=(*automaton.ports, port), transitions=tuple(map(widened, automaton.transitions))
-        )
-        self._instances[position] = Instance(name, wider, (*nodes, node))
 
     def _follow(self, position: int) -> None:
         """Replaces what an instance reads of others by copies, which it flips when their owners say so."""
@@ -210,11 +179,17 @@ class _Lowering:
             local = rewrite(condition, lambda part: part.args[0] if part.op == "at" else None)
             variables = self._instances[owner].automaton.variables
 
-            def changes(transition: Transition, on: Expr) -> Expr:
-                updates = {update.target: update.value for update in transition.updates}
-                after = rewrite(local, lambda part: updates.get(part.value) if part.op == "var" else None)
-                return negate(make("xor", BOOL, on, make("xor", BOOL, local, after)))
+            read = mentioned(local, "var")
+            for index in (index for index in read if variables[index].initial is None):
+                name = self._network.variable_name(owner, index)
+                message = f"cannot export: the context rule depends on {name}, which starts with any value"
+                raise InputError("export", message, None, f"give it a first value, export .smv, or {WITHOUT_CONTEXT}")
 
-            self._attach(owner, Port("flips", True, UNIT), node := self._node("flip"), changes)
+            def changes(transition: Transition) -> Expr:
+                updates = {update.target: update.value for update in transition.updates if update.target in read}
+                after = rewrite(local, lambda part: updates.get(part.value) if part.op == "var" else None)
+                return make("xor", BOOL, local, after) if updates else FALSE
+
+            self._attach(owner, Port("flips", True, UNIT), node := self._node("flip"), signalling(changes))
             self._signals[repr(condition)] = node, evaluate(local, lambda leaf: variables[leaf.value].initial)
         return self._signals[repr(condition)]

@@ -9,8 +9,9 @@ from ..errors import InputError
 from ..model.expressions import TRUE, Expr
 from ..model.network import ROUTE, STANDARD, End, Network
 from ..model.types import Type, size
+from .context import without_fallbacks
 from .identifiers import Identifiers, one_line, renamings
-from .lowering import lowered, prepared, refuse_fallbacks
+from .lowering import lowered, prepared
 from .mcrl2_processes import KEYWORDS, Component, Text, action, summand
 from .terms import in_range, simplify
 
@@ -22,13 +23,13 @@ def write_mcrl2(network: Network, traversal: Traversal = "depth", product: froze
     if network.features.names:
         message = f"cannot export to mCRL2: {network.name} is a family, and a process is one system"
         raise InputError("export", message, network.features.where, "pick one product with --product, or export .smv")
-    refuse_fallbacks(network, "mCRL2 cannot ask which other steps are possible")
     for position, instance in enumerate(network.instances):
         for index, variable in enumerate(instance.automaton.variables):
             if variable.initial is None and size(variable.type) > 1:
                 name = network.variable_name(position, index)
                 message = f"cannot export to mCRL2: {name} starts with any value, and a process has one initial state"
                 raise InputError("export", message, None, "give it a first value, or export .smv")
+    network = without_fallbacks(network)
     plain = lowered(network, lambda node: network.nodes[node].rules in (STANDARD, ROUTE))
     return "\n".join(_Specification(plain).lines(traversal)) + "\n"
 

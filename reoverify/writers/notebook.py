@@ -5,10 +5,11 @@ from html import escape
 from ..errors import ReoverifyError
 from ..model.network import Network
 from ..model.traces import Evidence
-from .dot import printable
+from .dot import html_text
 from .explorer import explorer_page
 from .pictures import diagram
 from .sketch import inline_svg
+from .text import counted
 
 _LARGEST_CIRCUIT = 300
 """Showing a model is often an accident of ending a cell with it, so it has to be quick."""
@@ -18,7 +19,7 @@ def evidence_html(network: Network, evidence: Evidence, title: str) -> str:
     """The trace explorer, in a frame that keeps its keys, styles and ids apart from the notebook's."""
     page = escape(explorer_page(network, evidence, title))
     style = "width: 100%; height: 600px; border: 1px solid #d9dde3"
-    return f'<iframe sandbox="allow-scripts" title="{_text(title)}" style="{style}" srcdoc="{page}"></iframe>'
+    return f'<iframe sandbox="allow-scripts" title="{html_text(title)}" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def network_html(network: Network) -> str:
@@ -28,8 +29,8 @@ def network_html(network: Network) -> str:
         (len(network.nodes), "node"),
         (len(network.features.names), "feature"),
     ]
-    summary = ", ".join(f"{count:,} {noun}{'s' * (count > 1)}" for count, noun in counts if count)
-    return f"<div><p><b>{_text(network.name)}</b>: {summary}</p>{_picture(network)}</div>"
+    summary = ", ".join(counted(count, noun) for count, noun in counts if count)
+    return f"<div><p><b>{html_text(network.name)}</b>: {summary}</p>{_picture(network)}</div>"
 
 
 def _picture(network: Network) -> str:
@@ -38,9 +39,5 @@ def _picture(network: Network) -> str:
     try:
         svg = inline_svg(diagram(network, None))
     except ReoverifyError as error:
-        return f"<p>No picture: {_text(error.message)}.</p>"
+        return f"<p>No picture: {html_text(error.message)}.</p>"
     return f'<div style="overflow: auto; max-height: 600px; background: white">{svg}</div>'
-
-
-def _text(text: str) -> str:
-    return escape(printable(text))

@@ -1,6 +1,6 @@
 """In RSL every port carries `Data`. This finds one type for nodes that differ, and fits automata to it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from .. import limits
@@ -40,7 +40,7 @@ def _merged(one: Type, other: Type) -> Type | None:
     return one if one == other else None
 
 
-def common_type(nodes: Iterable[Node]) -> Type:
+def common_type(nodes: Sequence[Node]) -> Type:
     """Visible data keep their values. Hidden data may be recoded."""
     data: Type | None = None
     for node in sorted(nodes, key=lambda node: not node.visible):
@@ -49,10 +49,17 @@ def common_type(nodes: Iterable[Node]) -> Type:
         elif node.type != data and (node.visible or size(node.type) > 1):
             wider = _merged(data, node.type)
             if not wider and (node.visible or size(node.type) > size(data)):
-                message = f"cannot export to RSL, where all nodes carry one type: {node.name} has {node.type}"
-                raise InputError("export", f"{message}, and others {data}", None, "export .dot, .aut, .mcrl2 or .smv")
+                raise _unlike(f"{node.name} has {node.type}, and others {data}")
             data = wider or data
+    # The datum of a type with one value is no part of a label, and in a wider type it would be.
+    for node in (node for node in nodes if data and node.visible and size(node.type) == 1 < size(data)):
+        raise _unlike(f"{node.name} has no datum to show, and others have {data}")
     return data or UNIT
+
+
+def _unlike(cause: str) -> InputError:
+    message = f"cannot export to RSL, where all nodes carry one type: {cause}"
+    return InputError("export", message, None, "export .dot, .aut, .mcrl2 or .smv")
 
 
 def retyped(automaton: Automaton, data: Type) -> Automaton:

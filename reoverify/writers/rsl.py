@@ -6,12 +6,11 @@ from itertools import count
 
 from ..model.expressions import FALSE, TRUE, Expr, disjoin, mentioned, negate
 from ..model.network import ROUTE, STANDARD, Network
-from .carml import IN_CIRCUITS, File, write_module
+from .carml import IN_CIRCUITS, File
+from .context import without_fallbacks
 from .identifiers import Identifiers, one_line, renamings
-from .lowering import lowered, prepared
+from .lowering import ContextChanges, lowered, prepared
 from .one_type import common_type
-
-__all__ = ["write_module", "write_rsl"]
 
 _PLACE = re.compile(r"([^\[]+)((?:\[(?:0|-?[1-9][0-9]{,17})\])*)")
 _SIDES = ("source", "sink")
@@ -19,6 +18,13 @@ _SIDES = ("source", "sink")
 
 def write_rsl(network: Network, product: frozenset[str] | None = None) -> str:
     network = prepared(network, product)
+    try:
+        return _written(network)
+    except ContextChanges:
+        return _written(without_fallbacks(network))
+
+
+def _written(network: Network) -> str:
     fitting = {closed: [_fits(network, node, closed) for node in range(len(network.nodes))] for closed in (False, True)}
     in_interface = any(network.nodes[node].name.partition("[")[0] in _SIDES for node in network.visible)
     # Only a visible node that the environment can reach may stand in an interface, and a closed circuit needs one.

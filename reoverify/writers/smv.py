@@ -7,30 +7,18 @@ from ..model.automata import Automaton
 from ..model.expressions import FALSE, TRUE, Expr, constant, equal, negate, subexpressions
 from ..model.network import Instance, Network
 from ..model.types import BOOL
+from .context import without_fallbacks
 from .identifiers import one_line, renamings
-from .lowering import prepared, refuse_fallbacks
+from .lowering import prepared
 from .smv_text import Module, following, is_default, same, symbol
-from .terms import (
-    at_most,
-    choice,
-    enabling,
-    every,
-    exactly,
-    how_many,
-    may_fire,
-    simplify,
-    some,
-    total,
-)
+from .terms import at_most, choice, enabling, every, exactly, how_many, may_fire, simplify, some, total
 
 _FEW_PORTS = 8
 """With more, a transition counts the active ports rather than list the silent ones."""
 
 
 def write_smv(network: Network, product: frozenset[str] | None = None) -> str:
-    network = prepared(network, product)
-    refuse_fallbacks(network, "SMV cannot ask which other steps are possible")
-    return "\n".join(_Model(network).lines()) + "\n"
+    return "\n".join(_Model(without_fallbacks(prepared(network, product))).lines()) + "\n"
 
 
 class _Model:

@@ -6,16 +6,7 @@ from ..errors import InputError
 from ..model.expressions import TRUE, Expr, constant, negate
 from ..model.types import BOOL, ArrayType, BoolType, EnumType, IntType, Type, UnionType, default, size
 from .identifiers import Identifiers
-from .terms import (
-    bounds,
-    every,
-    make,
-    part,
-    part_types,
-    simplify,
-    some,
-    tag,
-)
+from .terms import bounds, every, make, part, part_types, simplify, some, tag
 
 _KEYWORDS = """
     A ABF ABG AF AG ASSIGN AX BU COMPASSION COMPID COMPUTE COMPWFF CONSTANTS CONSTARRAY CONSTRAINT CTLSPEC CTLWFF DEFINE

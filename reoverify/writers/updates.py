@@ -9,15 +9,7 @@ from .. import limits
 from ..errors import LimitError
 from ..explicit.situation import free_variables
 from ..model.automata import Assignment, Automaton, Transition
-from ..model.expressions import (
-    FALSE,
-    Expr,
-    conjoin,
-    conjuncts,
-    constant,
-    equal,
-    mentioned,
-)
+from ..model.expressions import FALSE, Expr, conjoin, conjuncts, constant, equal, mentioned
 from ..model.products import map_transition, substitute
 from ..model.types import UnionType, size, values
 from .terms import part, part_types, simplify

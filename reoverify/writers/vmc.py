@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..checking.checker import Checker
-from ..checking.drawn import propositional_features
-from ..checking.enumeration import Graph, edges
-from ..errors import InputError
+from ..checking.drawn import named_graph, propositional_features
+from ..checking.enumeration import Graph
 from ..explicit.graph import Label
 from ..model.expressions import conjuncts, feature
 from ..model.modal import ModalNetwork, plain_values
@@ -33,20 +32,17 @@ class _Action:
 
 
 def write_vmc(checker: Checker) -> str:
-    graph = edges(checker)
-    if len(graph.initial) > 1:
-        message = f"{checker.network.name} has several initial states, and a VMC model has one"
-        raise InputError("export", message, None, "give each variable a first value, or export .smv or .rsl")
-    return _Writer(checker, graph).text()
+    return _Writer(checker, *named_graph(checker, "a VMC model")).text()
 
 
 class _Writer:
-    def __init__(self, checker: Checker, graph: Graph) -> None:
+    def __init__(self, checker: Checker, graph: Graph, states: list[str]) -> None:
         self._checker, self._network, self._graph = checker, checker.network, graph
         self._is_family = checker.products().count > 1
         self._names = Identifiers((*_KEYWORDS, *_FORMULA_WORDS, *("behaviour", "signature") * self._is_family), True)
         self._symbol = cache(Identifiers(_MODALITIES, unicode=True).fresh)
-        self._processes = Identifiers((*_KEYWORDS, "SYS", "Family"), unicode=True).each(self._state_names())
+        wishes = [name if name[:1].isalpha() else f"S{name}" for name in states]
+        self._processes = Identifiers((*_KEYWORDS, "SYS", "Family"), unicode=True).each(wishes)
         self._of_edge = self._grouped()
         # Where a name must be split, the transitions that every product has keep it.
         self._actions = sorted(dict.fromkeys(self._of_edge), key=lambda action: bool(action.lacking))
@@ -69,13 +65,6 @@ class _Writer:
     def _prefix(self, action: _Action, label: Label) -> str:
         given = ["may"] * bool(action.lacking) + self._values(label)
         return f"{action.name}({','.join(given)})" if given else action.name
-
-    def _state_names(self) -> list[str]:
-        types = [variable.type for instance in self._network.instances for variable in instance.automaton.variables]
-        if len(types) != 1:
-            return [f"S{number}" for number in range(len(self._graph.states))]
-        names = (show(sum(state, ())[0], types[0]) for state in self._graph.states)
-        return [name if name[:1].isalpha() else f"S{name}" for name in names]
 
     def _grouped(self) -> list[_Action]:
         known, found = defaultdict[tuple[int, ...], list[_Action]](list), []
