@@ -225,3 +225,7 @@ def test_the_api_takes_options_as_people_write_them(tmp_path):
     for slip in (lambda: model.check(ltl=["G A"]), lambda: model.compare("other.rsl")):
         with pytest.raises(TypeError, match="not (list|str)"):
             slip()
+
+
+def test_checking_a_feature_model_alone_says_why_nothing_moves():
+    assert "no behaviour" in run("check", EXAMPLES / "coffee.uvl").stdout

@@ -51,6 +51,8 @@ def on_terminal(*arguments, **env):
         (["check", *FIFO, "--memory", "9" * 400], "500M"),
         (["check", *FIFO, "--memory", "0.0000001K"], "500M"),
         (["draw", *FIFO], "--output"),
+        (["draw", *FIFO, "--circuit", "--automaton", "-o", "a.dot"], "exclude each other"),
+        (["check", *FIFO, "-D", "n=1..3"], "reoverify sweep"),
         (["chek"], "did you mean 'check'?"),
         (["m.rsl"], "reoverify check m.rsl"),
     ],

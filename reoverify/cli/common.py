@@ -1,5 +1,6 @@
 """What all commands share: the options that pick a model, limits and output."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable
 from functools import wraps
@@ -28,11 +29,13 @@ def _seconds(_: click.Context, __: click.Parameter, given: float | None) -> floa
     return given
 
 
-def _definitions(_: click.Context, __: click.Parameter, given: Iterable[str]) -> dict[str, str]:
+def _definitions(context: click.Context, _: click.Parameter, given: Iterable[str]) -> dict[str, str]:
     pairs = [item.partition("=") for item in given]
-    if not all(name.strip() and value.strip() for name, _, value in pairs):
+    if not all(name.strip() and value.strip() for name, __, value in pairs):
         raise click.BadParameter("write name=value")
-    return {name.strip(): value for name, _, value in pairs}
+    if context.command.name != "sweep" and any(re.match(r"\s*-?\d+\s*\.\.", value) for *__, value in pairs):
+        raise click.BadParameter("write one value, or use 'reoverify sweep' for a range")
+    return {name.strip(): value for name, __, value in pairs}
 
 
 _MODEL_OPTIONS = [

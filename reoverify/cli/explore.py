@@ -8,6 +8,7 @@ import click
 
 from ..api.model import Model
 from ..api.reports import Run
+from ..errors import InputError
 from ..writers import text
 from . import console
 from .common import Invocation, model_command
@@ -31,12 +32,12 @@ def info(invocation: Invocation, transitions: bool) -> None:
 
 
 @click.command()
-@click.option("--circuit", "view", flag_value="circuit", help="The circuit, in Reo's notation.")
-@click.option("--automaton", "view", flag_value="automaton", help="The reachable states and their steps.")
-@click.option("--features", "view", flag_value="features", help="The feature diagram.")
+@click.option("--circuit", is_flag=True, help="The circuit, in Reo's notation.")
+@click.option("--automaton", is_flag=True, help="The reachable states and their steps.")
+@click.option("--features", is_flag=True, help="The feature diagram.")
 @click.option("-o", "--output", metavar="FILE", required=True, help="A .dot, .svg or .png file.")
 @model_command
-def draw(invocation: Invocation, view: Any, output: str) -> None:
+def draw(invocation: Invocation, output: str, **views: bool) -> None:
     """Draw a model. Without a view, the one that suits it.
 
     \b
@@ -45,10 +46,13 @@ def draw(invocation: Invocation, view: Any, output: str) -> None:
     """
     from ..writers.pictures import check_picture_suffix
 
+    chosen: list[Any] = [view for view, given in views.items() if given]
+    if len(chosen) > 1:
+        raise InputError("usage", f"--{chosen[0]} and --{chosen[1]} exclude each other", None, "draw one at a time")
     check_picture_suffix(Path(output).suffix)
     model = invocation.load()
     invocation.output(output)
-    model.draw(output, view or None)
+    model.draw(output, *chosen)
     invocation.wrote(output)
 
 
@@ -92,7 +96,9 @@ def _converse(model: Model, seed: int | None, hidden: bool, aside: bool) -> Run:
         if not steps or not complete:
             console.echo("     … and more" if steps else "Deadlock: no step is possible here.", aside)
         console.echo("number, r(andom), u(ndo) or q(uit): ", aside, end="")
-        reply = (sys.stdin.readline() or "q").strip().lower()
+        if not (line := sys.stdin.readline()):
+            console.echo(line := "q", aside)
+        reply = line.strip().lower()
         if reply in ("q", "quit"):
             return model.run_of(simulation.trace())
         if reply in ("u", "undo"):

@@ -32,7 +32,10 @@ def headline(network: Network, sides: json.Interface, states: int | None, produc
         if sides[side]
     ]
     parts = [", ".join(counts) or "not all states explored", *([f"the environment {'; '.join(held)}"] if held else [])]
-    return "\n".join([f"{network.name}: {'; '.join(parts)}", *(f"note: {note}" for note in network.notes)])
+    notes = list(network.notes)
+    if network.features.names and not network.instances:
+        notes.append("this model has features but no behaviour; 'reoverify products' lists its products")
+    return "\n".join([f"{network.name}: {'; '.join(parts)}", *(f"note: {note}" for note in notes)])
 
 
 def info(found: Info, sides: json.Interface) -> str:
