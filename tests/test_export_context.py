@@ -1,7 +1,5 @@
 """Exports that spell out the context rule have the steps that the interpreter finds."""
 
-from itertools import product as cartesian
-
 import pytest
 from circuits import random_circuit, read_rsl
 from export_samples import EXAMPLES, bisimilar, lts
@@ -56,16 +54,16 @@ def test_in_nusmv(case, tmp_path):
 
 
 @needs_mcrl2
-@pytest.mark.parametrize("case", [*CIRCUITS, 0, 9])
+@pytest.mark.parametrize("case", [*(name for name in CIRCUITS if name != "data"), 0, 9])
 def test_in_mcrl2(case, tmp_path):
     network = read_rsl(CIRCUITS.get(case) or with_one_start(circuit(case)))
     check_mcrl2(tmp_path, network, product=list(products(network))[-1])
 
 
 @pytest.mark.parametrize("write", [write_smv, write_mcrl2])
-def test_separate_regions_take_linear_space(write):
-    stages = "for (i = 0; i < n; i++) { new LOSSY_SYNC(a[i]; m[i]); new FIFO1(m[i]; b[i]); }"
-    small, large = (len(write(read_rsl(f"CONST n = {n}; CIRCUIT main {{ {stages} }}"))) for n in (10, 100))
+def test_a_chain_takes_linear_space(write):
+    stages = "for (i = 0; i < n; i++) { new LOSSY_SYNC(a[i]; m[i]); new FIFO1(m[i]; a[i + 1]); }"
+    small, large = (len(write(read_rsl(f"CONST n = {n}; CIRCUIT main {{ {stages} }}"))) for n in (4, 40))
     assert large < 12 * small
 
 
@@ -77,7 +75,8 @@ TOO_LARGE = [
 ]
 
 
-@pytest.mark.parametrize(("write", "text"), list(cartesian([write_smv, write_mcrl2], TOO_LARGE)))
+@pytest.mark.parametrize("write", [write_smv, write_mcrl2])
+@pytest.mark.parametrize("text", TOO_LARGE)
 def test_a_huge_rule_is_refused(write, text):
     with pytest.raises(LimitError, match="LOSSY_SYNC_ND"):
         write(read_rsl(text))

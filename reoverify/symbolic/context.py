@@ -1,6 +1,7 @@
 """The steps that the context rule drops, as a short list of conjunctions."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from .diagrams import Bdd, Space
 from .regions import Region
@@ -43,10 +44,11 @@ def _separating(space: Space, inside: Bdd, outside: Bdd, levels: Sequence[int]) 
             inside, outside = wider, other
     while inside:
         space.tidy()
-        member = inside.least()
-        bits = {level: bool(member[level]) for level in needed}
-        for level in needed:
-            fewer = {other: value for other, value in bits.items() if other != level}
-            bits = bits if space.point(fewer) & outside else fewer
+        member, bits, rivals = inside.least(), {}, outside
+        literals = [space.point({level: member[level]}) for level in needed]
+        later = list(accumulate(reversed(literals), Bdd.__and__, initial=space.true))[-2::-1]
+        for level, literal, rest in zip(needed, literals, later):
+            if rivals & rest:
+                bits[level], rivals = bool(member[level]), rivals & literal
         yield bits
         inside -= space.point(bits)

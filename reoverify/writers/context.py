@@ -1,9 +1,11 @@
 """Spells out the context rule, for languages that cannot ask which other steps are possible.
 
-A `fallback` becomes an ordinary transition. For each synchronous region that has one, a component without variables
-refuses the steps that the rule drops. It reads the others' state, and hears of their flow through hidden nodes.
+A `fallback` becomes an ordinary transition. Components without variables, the referees, refuse the steps that the
+rule drops. A referee reads the others' state, and hears of their flow through hidden nodes.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -12,6 +14,7 @@ from ..errors import LimitError
 from ..model.automata import Automaton, Port, Transition
 from ..model.expressions import Expr, active, constant, equal, feature, negate
 from ..model.network import Network
+from ..model.partition import Partition
 from ..model.types import BOOL, UNIT, size, values
 from ..symbolic.context import dropped_steps
 from ..symbolic.encoding import value_bits
@@ -20,6 +23,8 @@ from ..symbolic.regions import Region
 from ..symbolic.system import System
 from .rebuilding import WITHOUT_CONTEXT, Rebuilding, signalling
 from .terms import every, some
+
+_Case = dict[int, bool]
 
 _MOST_CASES = 500
 _MOST_VALUES = 4_096
@@ -38,7 +43,8 @@ class _Spelling(Rebuilding):
         self._carriers = {level: node for node, own in self._layout.nodes.items() for level in own.data}
         self._ports = {k: (i, port) for i, own in self._layout.instances.items() for port, k in enumerate(own.ports)}
         for region in (region for region in system.composer.regions if region.contextual):
-            self._referee(region, list(islice(dropped_steps(system, region), _MOST_CASES + 1)))
+            for cases in self._cases(system, region):
+                self._referee(cases)
 
         @cache
         def ordinary(old: Automaton) -> Automaton:
@@ -47,17 +53,25 @@ class _Spelling(Rebuilding):
         self._instances = [instance._replace(automaton=ordinary(instance.automaton)) for instance in self._instances]
         return self._rebuilt()
 
-    def _referee(self, region: Region, cases: list[dict[int, bool]]) -> None:
-        if len(cases) > _MOST_CASES:
-            lossy = next(i for i in region.instances if has_fallback(self._network.instances[i].automaton))
-            raise _too_large(f"around {self._network.title(lossy) or self._network.name} has over {_MOST_CASES} cases")
-        if cases:
-            self._heard = []
-            bits = {level: self._bit(level) for level in sorted({level for case in cases for level in case})}
-            dropped = some(every(bits[k] if on else negate(bits[k]) for k, on in case.items()) for case in cases)
-            ports = tuple(Port(self._nodes[node].name, False, UNIT) for node in self._heard)
-            allowing = Transition(some(map(active, range(len(ports)))), constraint=negate(dropped))
-            self._add(Automaton("ContextRule", ports, (), (allowing,)), self._heard)
+    def _cases(self, system: System, region: Region) -> Iterable[list[_Case]]:
+        """In groups that share no bit, because mCRL2 needs a summand for each set of a referee's ports."""
+        lossy = [i for i in region.instances if has_fallback(self._network.instances[i].automaton)]
+        most, linked, groups = _MOST_CASES + len(lossy), Partition[int](), defaultdict[int, list[_Case]](list)
+        if len(cases := list(islice(dropped_steps(system, region), most + 1))) > most:
+            raise _too_large(f"around {self._network.title(lossy[0]) or self._network.name} has over {most} cases")
+        for case in cases:
+            linked.unite(case)
+        for case in cases:
+            groups[linked.root(min(case))].append(case)
+        return groups.values()
+
+    def _referee(self, cases: list[_Case]) -> None:
+        self._heard = []
+        bits = {level: self._bit(level) for level in sorted({level for case in cases for level in case})}
+        dropped = some(every(bits[k] if on else negate(bits[k]) for k, on in case.items()) for case in cases)
+        ports = tuple(Port(self._nodes[node].name, False, UNIT) for node in self._heard)
+        allowing = Transition(some(map(active, range(len(ports)))), constraint=negate(dropped))
+        self._add(Automaton("ContextRule", ports, (), (allowing,)), self._heard)
 
     def _bit(self, level: int) -> Expr:
         """How the referee learns one bit of the diagrams."""
