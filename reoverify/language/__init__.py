@@ -1,6 +1,6 @@
 """The one expression language: its parser, type checker and printer."""
 
-from . import datatypes, operators, selection
+from . import calls, datatypes, operators, selection
 
-__all__ = ["datatypes", "operators", "selection"]
+__all__ = ["calls", "datatypes", "operators", "selection"]
 """Importing these enters their rules in the type checker."""

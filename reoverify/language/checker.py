@@ -3,9 +3,11 @@
 This module holds the entry points and coercions; `operators`, `selection` and `datatypes` add the rules.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from .. import limits
+from ..errors import InputError, LimitError
 from ..model.evaluation import Fault, Undefined, evaluate
 from ..model.expressions import TRUE, Expr, active, constant, equal
 from ..model.network import NodeName, Unusable
@@ -18,6 +20,8 @@ Rule = TypeVar("Rule", bound=Callable[[Syntax, Scope], Any])
 
 RULES: dict[str, Callable[[Syntax, Scope], Any]] = {}
 _MAY_BE_UNDEFINED = frozenset({"datum", "member", "index", "ite"})
+_DEPEND_ON_VALUES = ("index", "range", "not-constant")
+_MOST_TERMS = 5 * limits.EXPANSION
 
 
 def rule(function: Rule) -> Rule:
@@ -39,6 +43,9 @@ def typed(found: Any, syntax: Syntax, scope: Scope, expected: Type | None = None
     if isinstance(expected, EnumType) and not (isinstance(found, Expr) and found.type == expected):
         # States of other formats may be numbers, or share their name with an action.
         spelling = str(syntax.children[0]).strip('"') if syntax.data in ("name", "number", "quoted") else None
+        if spelling not in expected.positions and isinstance(found, Expr) and found.op == "const":
+            # An enum name that came by way of a constant or a parameter still takes its type from here.
+            spelling = found.value if isinstance(found.type, EnumType) else None
         if spelling in expected.positions:
             return constant(spelling, expected)
     if isinstance(found, dict) and "" in found:
@@ -98,6 +105,33 @@ def as_type(syntax: Syntax, scope: Scope) -> Type:
     if not isinstance(found, Type):
         raise scope.error("type", f"'{unparse(syntax)}' is not a type", syntax)
     return found
+
+
+def check_unused(read: Callable[[Syntax, Scope], object], syntax: Syntax, scope: Scope) -> None:
+    """What a constant cuts off (`i > 0 & cell[i - 1].full`) may be out of range, but not misspelt or ill-typed."""
+    try:
+        if not scope.context.lazy:
+            read(syntax, scope.within(unused=True))
+    except InputError as error:
+        if error.code not in _DEPEND_ON_VALUES:
+            raise
+
+
+def connected(
+    connect: Callable[[Iterable[Expr]], Expr], read: Callable[[Syntax, Scope], Expr], parts: list[Syntax], scope: Scope
+) -> Expr:
+    """The conjunction or disjunction of the parts, up to the first constant that decides it."""
+    pending = iter(parts)
+    result = connect(read(part, scope) for part in pending)
+    for part in pending:
+        check_unused(read, part, scope)
+    limit_terms(len(result.args), parts[0], scope)
+    return result
+
+
+def limit_terms(count: int, syntax: Syntax, scope: Scope) -> None:
+    if count > _MOST_TERMS:
+        raise LimitError("expansion", f"this expands to more than {_MOST_TERMS:,} terms", scope.locate(syntax))
 
 
 def fold(expr: Expr) -> Expr:

@@ -1,20 +1,21 @@
-"""The rules of the type checker for operators, quantifiers and calls."""
+"""The rules of the type checker for operators and quantifiers."""
 
 import operator
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
+from lark import Tree
+
 from .. import limits
-from ..errors import LimitError, did_you_mean
-from ..model import expressions
+from ..errors import LimitError
 from ..model.expressions import Expr, Op, conjoin, constant, disjoin, negate
 from ..model.network import NodeName
 from ..model.types import BOOL, NUMBER, ArrayType, EnumType, Type
-from .checker import as_condition, as_expr, as_number, fold, meaning, rule, typed
-from .parsing import Syntax, present
+from .checker import as_condition, as_expr, as_number, check_unused, connected, fold, limit_terms, meaning, rule, typed
+from .parsing import Syntax
 from .printing import unparse
-from .scopes import Function, Scope, Untyped
-from .selection import enabled
+from .scopes import Scope, Untyped
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod}
 _ARITHMETIC_OPS: dict[str, Op] = {
@@ -55,14 +56,18 @@ def arithmetic(syntax: Syntax, scope: Scope) -> int | Expr:
         and (second > 0 or sign in "+-*")
         and sign.value in _ARITHMETIC
     ):
-        result: int = _ARITHMETIC[sign.value](first, second)
-        if result.bit_length() > limits.DATA_BITS:
-            raise LimitError("number-size", f"this number has more than {limits.DATA_BITS:,} bits", scope.locate(sign))
-        return result
+        return _bounded(_ARITHMETIC[sign.value](first, second), sign, scope)
     first, second = typed(first, left, scope, NUMBER), typed(second, right, scope, NUMBER)
     if sign == "-":
         second = fold(Expr("neg", NUMBER, (second,)))
-    return fold(Expr(_ARITHMETIC_OPS[sign], NUMBER, (first, second), where=scope.locate(sign)))
+    result = fold(Expr(_ARITHMETIC_OPS[sign], NUMBER, (first, second), where=scope.locate(sign)))
+    return _bounded(result.value, sign, scope) if result.op == "const" else result
+
+
+def _bounded(result: int, sign: Syntax, scope: Scope) -> int:
+    if result.bit_length() > limits.DATA_BITS:
+        raise LimitError("number-size", f"this number has more than {limits.DATA_BITS:,} bits", scope.locate(sign))
+    return result
 
 
 @rule
@@ -102,29 +107,18 @@ def negation(syntax: Syntax, scope: Scope) -> Expr:
 
 @rule
 def conjunction(syntax: Syntax, scope: Scope) -> Expr:
-    return _known(conjoin(as_condition(part, scope) for part in syntax.children), syntax, scope)
+    return connected(conjoin, as_condition, syntax.children, scope)
 
 
 @rule
 def disjunction(syntax: Syntax, scope: Scope) -> Expr:
-    return _known(disjoin(as_condition(part, scope) for part in syntax.children), syntax, scope)
+    return connected(disjoin, as_condition, syntax.children, scope)
 
 
 @rule
 def implies(syntax: Syntax, scope: Scope) -> Expr:
-    premise = as_condition(syntax.children[0], scope)
-    if premise is expressions.FALSE:
-        return _known(expressions.TRUE, syntax, scope)
-    return expressions.implies(premise, as_condition(syntax.children[1], scope))
-
-
-def _known(result: Expr, syntax: Syntax, scope: Scope) -> Expr:
-    """What a constant cuts off is not evaluated (`i > 0 & cell[i - 1].full`), but an atom's names must exist."""
-    if scope.get("{}") is not None and (result.args or (result,))[-1].op == "const":
-        for part in syntax.children:
-            if not any(inner.data == "index" for inner in part.iter_subtrees()):
-                as_condition(part, scope)
-    return result
+    premise, conclusion = syntax.children
+    return connected(disjoin, as_condition, [Tree("negation", [None, premise]), conclusion], scope)
 
 
 @rule
@@ -142,7 +136,14 @@ def conditional(syntax: Syntax, scope: Scope) -> Any:
     test, left, right = syntax.children
     condition = as_condition(test, scope)
     if condition.op == "const":
-        return meaning(left if condition.value else right, scope)
+        taken, other = (left, right) if condition.value else (right, left)
+        found = meaning(taken, scope)
+        # An enum name may still get its type from further out.
+        if isinstance(found, int) or (isinstance(found, Expr) and not isinstance(found.type, EnumType)):
+            check_unused(partial(_any_value, like=typed(found, taken, scope).type), other, scope)
+        else:
+            check_unused(meaning, other, scope)
+        return found
     first, second = meaning(left, scope), meaning(right, scope)
 
     def choice(type: Type | None) -> Expr:
@@ -152,7 +153,12 @@ def conditional(syntax: Syntax, scope: Scope) -> Any:
             one, other = typed(first, left, scope, type), typed(second, right, scope, type)
         return Expr("ite", one.type, (condition, one, other))
 
-    return Untyped(choice, unparse(syntax)) if max(map(_sureness, (first, second))) < 4 else choice(None)
+    return Untyped(choice, "…") if max(map(_sureness, (first, second))) < 4 else choice(None)
+
+
+def _any_value(syntax: Syntax, scope: Scope, like: Type) -> None:
+    if not (isinstance(found := meaning(syntax, scope), Untyped) and found.text == "default"):
+        typed(found, syntax, scope, like)
 
 
 @rule
@@ -173,7 +179,18 @@ def each_value(variable: str, low: Syntax, high: Syntax, scope: Scope) -> Iterat
     if last - first >= limits.EXPANSION:
         raise LimitError("expansion", f"this range has more than {limits.EXPANSION:,} values", scope.locate(low))
     limits.checkpoint()
-    return (scope.with_names({variable: value}) for value in range(first, last + 1))
+    inner = repeated_scope(last - first + 1, low, scope)
+    return (
+        inner.with_names({variable: value}) for value in range(first, last + 1)[: 1 if scope.context.unused else None]
+    )
+
+
+def repeated_scope(count: int, syntax: Syntax, scope: Scope) -> Scope:
+    """Ranges multiply, so that nested ones are refused before they are expanded."""
+    if scope.context.unused:
+        return scope
+    limit_terms(count * scope.context.copies, syntax, scope)
+    return scope.within(copies=count * scope.context.copies)
 
 
 @rule
@@ -183,22 +200,3 @@ def ranged(syntax: Syntax, scope: Scope) -> Expr:
     if kind == "SUM":
         return fold(Expr("add", NUMBER, (constant(0), *(as_expr(body, inner, NUMBER) for inner in scopes))))
     return (conjoin if kind == "AND" else disjoin)([as_condition(body, inner) for inner in scopes])
-
-
-@rule
-def call(syntax: Syntax, scope: Scope) -> Expr:
-    word, *arguments = present(syntax.children)
-    function = scope.get(word)
-    if word == "enabled" and not isinstance(function, Function) and len(arguments) == 1:
-        return enabled(arguments[0], scope)
-    if isinstance(function, NodeName) and len(arguments) == 1:
-        carried = Expr("datum", function.type, value=function.position)
-        return expressions.equal(carried, as_expr(arguments[0], scope, function.type))
-    if not isinstance(function, Function):
-        raise scope.error("unknown-name", f"'{word}' is not a function", word, did_you_mean(word, scope.names()))
-    if len(arguments) != len(function.parameters):
-        message = f"'{function.name}' takes {len(function.parameters)} argument(s), not {len(arguments)}"
-        raise scope.error("arguments", message, word)
-    bound = {name: as_expr(argument, scope, type) for (name, type), argument in zip(function.parameters, arguments)}
-    limits.checkpoint()
-    return as_expr(function.body, function.scope.with_names(bound), function.result)

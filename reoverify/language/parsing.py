@@ -1,6 +1,7 @@
 """From files and text to syntax trees, for every grammar, with located errors."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -13,9 +14,32 @@ from lark.exceptions import UnexpectedCharacters, UnexpectedInput, UnexpectedTok
 from lark.utils import TextSlice
 
 from .. import limits
-from ..errors import InputError, LimitError, Location, Source
+from ..errors import InputError, LimitError, Location, Source, did_you_mean
 
 _MOST_EXPECTED = 6
+_TERMINAL_WORDS = {
+    "$end": "the end",
+    "string": "text in quotes",
+    "logic": "LTL, CTL or MU",
+    "newline": "a new line",
+    "binders": "a variable and its type",
+    **dict.fromkeys(("and", "conjunction"), "'&'"),
+    **dict.fromkeys(("or", "disjunction"), "'|'"),
+    **dict.fromkeys(("implies", "implication"), "'->'"),
+    "not": "'!'",
+    "iff": "'<->'",
+    "angle": "'<'",
+    "arrowhead": "'>'",
+    "plus": "'+'",
+    "unequal": "'!='",
+    **{word: f"'{word}'" for word in ("mu", "nu", "forall", "exists", "val", "join", "enabled")},
+}
+_CONSTRUCTS = {
+    "'CIRCUIT'": "a declaration such as MODULE or CIRCUIT",
+    "'TOPO'": "a statement",
+    "'var'": "a port, a variable or a transition",
+    "a number": "an expression",
+}
 
 FILES_READ: list[Path] = []
 """The files that this process has read as input, in order."""
@@ -79,7 +103,9 @@ class Grammar:
         if isinstance(error, UnexpectedToken) and error.token.type == "$END":
             offset, found = begin + len(source.text[begin:end].rstrip()), "the text ends too early"
         elif isinstance(error, UnexpectedToken):
-            found = f"unexpected '{error.token.strip().partition(chr(10))[0][:20]}'"
+            # The lexer takes whatever fits nowhere for the text of a PROPERTY.
+            first = re.search(r'\w+|"[^"]*"|[-=<>:]+|\S' if error.token.type == "FORMULA" else r"\S.*", error.token)
+            found = f"unexpected '{first[0].strip()[:20] if first else ''}'"
         else:
             found = f"unexpected {source.text[offset]!r}"
         where, rest = Location(source, offset), source.text[offset:end]
@@ -89,16 +115,26 @@ class Grammar:
             return InputError("syntax", "this comment is never closed", where, "end it with */")
         assert isinstance(error, UnexpectedToken | UnexpectedCharacters)
         parser: Any = error.interactive_parser
-        expected = sorted({self._describe(name) for name in parser.accepts()})
-        closing = [token for token in expected if token in ("';'", "')'", "']'", "'}'")]
-        shown = expected if len(expected) <= _MOST_EXPECTED else closing
-        return InputError("syntax", found + (f"; expected {' or '.join(shown)}" if shown else ""), where)
+        expected = {self._describe(name) for name in parser.accepts()}
+        shown = _summary(expected)
+        slip = re.match(r"\w+", rest)
+        suggestion = slip and did_you_mean(slip[0], [word[1:-1] for word in expected if re.fullmatch(r"'\w+'", word)])
+        return InputError("syntax", found + (f"; expected {' or '.join(shown)}" if shown else ""), where, suggestion)
 
     def _describe(self, terminal: str) -> str:
         with suppress(KeyError):
             if (pattern := self._parser.get_terminal(terminal).pattern).type == "str":
                 return f"'{pattern.value}'"
-        return "the end" if terminal == "$END" else terminal.strip("_").lower().replace("_", " ")
+        word = terminal.strip("_").lower().replace("_", " ")
+        return _TERMINAL_WORDS.get(word) or f"{'an' if word[0] in 'aeiou' else 'a'} {word}"
+
+
+def _summary(expected: set[str]) -> list[str]:
+    """Many tokens as the construct that they start, beside those that would close the one in hand."""
+    if len(expected) <= _MOST_EXPECTED:
+        return sorted(expected)
+    closing = [token for token in ("';'", "')'", "']'", "'}'", "'-['") if token in expected]
+    return [construct for token, construct in _CONSTRUCTS.items() if token in expected][:1] + closing
 
 
 def _refuse_extremes(tree: Syntax, source: Source) -> None:

@@ -11,16 +11,31 @@ from ..model.types import Type
 from .parsing import Syntax, locate
 
 
+class Context(NamedTuple):
+    """How a piece of text is being read."""
+
+    copies: int = 1
+    """How many times the ranges around it repeat it."""
+    unused: bool = False
+    """Only its names and types matter, so nothing is expanded, and an index may be out of range."""
+    lazy: bool = False
+    """What a constant cuts off is not even checked, as in a script, whose variables may be unset there."""
+
+
+_PLAIN = Context()
+
+
 class Scope:
     """Bindings, and the scope to ask when they lack a name.
 
     A meaning is an `int`, an `Expr`, a type, a `Function`, something `Untyped`, or a name of a network or script.
     """
 
-    __slots__ = ("bindings", "outer", "source")
+    __slots__ = ("bindings", "context", "outer", "source")
 
     def __init__(self, source: Source, bindings: Mapping[Any, Any], outer: "Scope | None" = None) -> None:
         self.source, self.bindings, self.outer = source, bindings, outer
+        self.context: Context = outer.context if outer else _PLAIN
 
     def get(self, name: str) -> Any:
         scope: Scope | None = self
@@ -36,6 +51,11 @@ class Scope:
 
     def with_names(self, bindings: Mapping[Any, Any]) -> "Scope":
         return Scope(self.source, bindings, self)
+
+    def within(self, **changes: Any) -> "Scope":
+        changed = Scope(self.source, self.bindings, self.outer)
+        changed.context = self.context._replace(**changes)
+        return changed
 
     def locate(self, syntax: Syntax | Token) -> Location:
         return locate(syntax, self.source)
@@ -57,6 +77,9 @@ class Function(NamedTuple):
     result: Type
     body: Syntax
     scope: Scope
+    calls: int
+    """How many calls one call of it expands to, itself included."""
+    uses_default: bool
 
 
 class Selectable:

@@ -119,6 +119,8 @@ def _select(whole: Any, key: str | int, syntax: Syntax, scope: Scope) -> Any:
     if (found := choices.get(key)) is not None:
         return found
     owner, selector = syntax.children
+    if scope.context.unused and (found := _stand_in(choices, key, syntax, scope)) is not None:
+        return found
     if isinstance(key, int):
         indices = [index for index in choices if isinstance(index, int)]
         known = f"its indices run from {min(indices)} to {max(indices)}" if indices else None
@@ -126,6 +128,17 @@ def _select(whole: Any, key: str | int, syntax: Syntax, scope: Scope) -> Any:
     names = [choice for choice in choices if isinstance(choice, str) and choice]
     suggestion = did_you_mean(key, names) or (f"it has {', '.join(names[:12])}" if names else None)
     raise scope.error("unknown-name", f"'{unparse(owner)}' has no '{key}'", selector, suggestion)
+
+
+def _stand_in(choices: Mapping[Any, Any], key: str | int, syntax: Syntax, scope: Scope) -> Any:
+    """Where an index is cut off, any element of the array will do for checking what follows."""
+    owner, selector = syntax.children
+    if isinstance(key, int):
+        if not choices:
+            raise scope.error("index", f"'{unparse(owner)}' has no elements", selector)
+        return next((element for index, element in choices.items() if isinstance(index, int)), None)
+    elements = members(meaning(owner.children[0], scope)).values() if owner.data == "index" else ()
+    return next((members(element)[key] for element in elements if key in members(element)), None)
 
 
 @rule

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from math import prod
 from typing import Any, NamedTuple
 
@@ -11,8 +11,9 @@ from lark import Token, Tree
 from .. import limits
 from ..errors import InputError, LimitError, Location
 from ..language import printing
-from ..language.checker import as_condition, as_type
+from ..language.checker import as_condition, as_type, check_unused, connected
 from ..language.datatypes import as_value
+from ..language.operators import repeated_scope
 from ..language.parsing import MODELS, Grammar, Syntax
 from ..language.scopes import Scope
 from ..model import expressions
@@ -82,14 +83,17 @@ def _formula(syntax: Syntax, scope: Scope, positive: bool) -> Formula:
             found: dict[int, Formula] = {}
             cut_off = False
             for k in sorted(range(len(parts)), key=lambda k: parts[k].data != "value"):
-                if not (cut_off and needs_guard(parts[k])):
-                    negated = syntax.data == "implies" and k == 0
+                negated = syntax.data == "implies" and k == 0
+                if cut_off and needs_guard(parts[k]):
+                    check_unused(partial(_formula, positive=positive != negated), parts[k], scope)
+                else:
                     found[k] = _formula(parts[k], scope, positive != negated)
                     found[k] = neg(found[k]) if negated else found[k]
                     cut_off |= found[k] is decisive and any(one.data == "value" for one in parts[k].iter_subtrees())
             return (both if decisive is FALSE else either)(found[k] for k in sorted(found))
         case "modal", [bracket, regular, _, operand]:
             if (steps := _regular(regular, scope)) is expressions.FALSE and needs_guard(operand):
+                check_unused(partial(_formula, positive=positive), operand, scope)
                 return TRUE if bracket == "[" else FALSE
             modality = box if bracket == "[" else diamond
             return claimed(modality(steps, _formula(operand, scope, positive)), unparse(syntax))
@@ -103,6 +107,8 @@ def _formula(syntax: Syntax, scope: Scope, positive: bool) -> Formula:
                 message = f"'{name}' stands under an odd number of negations, so its fixpoint is not monotone"
                 raise scope.error("not-monotone", message, name)
             given = split(arguments[0].children[1:-1], ",") if arguments else []
+            # A use that is cut off adds no equation.
+            bound = bound._replace(arguments=[], variables={}) if scope.context.unused else bound
             return _variable(bound, [parse_data(scope, span_of(part)) for part in given if part], name, scope)
         case "value", [_, enclosed]:
             syntax = parse_data(scope, content(enclosed))
@@ -153,8 +159,9 @@ def _binders(span: Span, scope: Scope) -> Iterator[tuple[Token, Type, Any]]:
 def _valuations(binders: Token, scope: Scope) -> Iterator[Scope]:
     bound = {name.value: type for name, type, _ in _binders(span_of([binders]), scope)}
     _within_limit(prod(map(size, bound.values())), scope.locate(binders))
-    for chosen in product(*map(values, bound.values())):
-        yield scope.with_names({name: _meaning(value, type) for (name, type), value in zip(bound.items(), chosen)})
+    inner = repeated_scope(prod(map(size, bound.values())), Tree("binders", [binders]), scope)
+    for chosen in islice(product(*map(values, bound.values())), 1 if scope.context.unused else None):
+        yield inner.with_names({name: _meaning(value, type) for (name, type), value in zip(bound.items(), chosen)})
 
 
 def _meaning(value: Value, type: Type) -> int | Expr:
@@ -185,10 +192,10 @@ def _action(syntax: Syntax, scope: Scope) -> Expr:
         case "negation", [_, operand]:
             return negate(_action(operand, scope))
         case "conjunction" | "disjunction", parts:
-            found = [_action(part, scope) for part in sorted(parts, key=lambda part: part.data != "value")]
-            return conjoin(found) if syntax.data == "conjunction" else disjoin(found)
+            connect = conjoin if syntax.data == "conjunction" else disjoin
+            return connected(connect, _action, sorted(parts, key=lambda part: part.data != "value"), scope)
         case "implies", [left, right]:
-            return expressions.implies(_action(left, scope), _action(right, scope))
+            return connected(disjoin, _action, [Tree("negation", [None, left]), right], scope)
         case "quantifier", [kind, binders, body]:
             cases = [_action(body, inner) for inner in _valuations(binders, scope)]
             return conjoin(cases) if kind.type == "FORALL" else disjoin(cases)

@@ -18,8 +18,9 @@ def read(source: Source, options: ReadOptions) -> Network:
     choice = Source("--system", options.system or _default_system(declarations))
     syntax = MODELS.parse(choice, "component")
     wiring = Wiring(declarations.data, options.script_limit)
-    system = Script.system(components.resolve(syntax, declarations.scope(choice)), components, wiring)
-    return assemble(system, wiring, declarations)
+    component = components.resolve(syntax, declarations.scope(choice))
+    system = Script.system(component, components, wiring)
+    return assemble(system, components.arguments[component], wiring, declarations)
 
 
 def builtin(component: str, options: ReadOptions) -> Network:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...model.automata import Assignment, Automaton, Port, Transition, Variable, wire
-from ...model.expressions import FALSE, TRUE, Expr, conjoin, constant, disjoin, equal, negate, only, rewrite
+from ...model.expressions import FALSE, TRUE, Expr, active, conjoin, constant, disjoin, equal, negate, only, rewrite
 from ...model.network import ROUTE, STANDARD, Instance, InstanceName, Names, Network, Node, NodeName, Unusable, bind
 from ...model.types import IntType, Type
 from .declarations import Declarations
@@ -17,16 +17,16 @@ _INNER = Unusable("is hidden inside a nested circuit; name it in the top-level c
 _DROPPED = Unusable("is hidden, because the circuit drops that name; remove its `= NULL` to see it")
 
 
-def assemble(system: Made, wiring: Wiring, declarations: Declarations) -> Network:
+def assemble(system: Made, arguments: Names, wiring: Wiring, declarations: Declarations) -> Network:
     assembly = _Assembly(system, wiring)
     return Network(
         system.circuit.title if isinstance(system, MadeCircuit) else wiring.instances[0].automaton.title,
         assembly.instances(),
         assembly.nodes(),
-        assembly.names(),
+        arguments | assembly.names(),
         declarations.features,
         exclusions=tuple(wiring.exclusions),
-        properties=tuple(declarations.properties),
+        properties=tuple(declarations.properties.values()),
         fairness=tuple(declarations.fairness),
         definitions=declarations,
     )
@@ -41,6 +41,7 @@ class _Assembly:
         self._labels: dict[int, str] = {}
         self._visible: set[int] = set()
         self._types: dict[int, Type] = {}
+        self._circuit_names: dict[MadeCircuit, Names] = {}
         if isinstance(system, MadeCircuit):
             self._name_parts(system, "")
         else:
@@ -74,25 +75,28 @@ class _Assembly:
     def _finish_switches(self) -> None:
         """A RECONF_PORT carries topology numbers, unless a component that sends `Data` is on it."""
         wiring = self._wiring
-        switches = {switch for switch, _, _ in wiring.switches}
+        switches = {switch: (topologies, first) for switch, topologies, first in wiring.switches}
         on_node: dict[int, list[MadeModule]] = {}
         for made in wiring.instances if switches else ():
             for node in made.nodes:
                 on_node.setdefault(self._number[node.position], []).append(made)
-        for switch, topologies, first in wiring.switches:
-            linked, met = [self._number[switch.nodes[0].position]], set[MadeModule]()
+        for switch in switches:
+            if (start := self._number[switch.nodes[0].position]) in self._types:
+                continue
+            linked, met = [start], set[MadeModule]()
             for node_number in linked:
-                for made in set(on_node[node_number]) - met:
+                for made in set(on_node.pop(node_number, ())) - met:
                     met.add(made)
                     linked += [self._number[n.position] for n in made.nodes if made.automaton is wire(wiring.data)]
-            numbers = [number for other, its, _ in wiring.switches if other in met for number in its]
+            together = [made for made in met if made in switches]
+            numbers = [number for made in together for number in switches[made][0]]
             carries_data = any(made not in switches and made.automaton is not wire(wiring.data) for made in met)
             type = wiring.data if carries_data else IntType(min(numbers), max(numbers))
             if not isinstance(type, IntType):
                 raise InputError("topology", f"a component writes {type} to {switch.name}.RECONF_PORT, not a number")
             self._types |= dict.fromkeys(linked, type)
-            usable = len(met) > 1 or linked[0] in self._visible
-            switch.automaton = _switch(topologies, first, type, usable)
+            for made in together:
+                made.automaton = _switch(*switches[made], type, usable=len(met) > 1 or start in self._visible)
 
     def instances(self) -> tuple[Instance, ...]:
         found = []
@@ -138,7 +142,7 @@ class _Assembly:
         if not isinstance(self._system, MadeCircuit):
             return self._system.port_names() | self._system.state_names()
         variables = self._system.variables
-        names: Names = dict(self._system.circuit.scope.bindings) | self._exported(variables.values, top=True)
+        names: Names = self._exported(variables.values, top=True)
         for place, (value, _) in variables.given.items():
             if isinstance(value, NodeName) and variables.get(place) is None:
                 bind(names, spell(place), _DROPPED)
@@ -153,15 +157,19 @@ class _Assembly:
         if isinstance(value, dict):
             return {key: self._exported(item, top) for key, item in value.items()}
         if isinstance(value, MadeCircuit):
-            return self._exported(value.variables.values, top=False)
+            if value not in self._circuit_names:
+                self._circuit_names[value] = self._exported(value.variables.values, top=False)
+            return self._circuit_names[value]
         return rewrite(value, self._renumbered) if isinstance(value, Expr) else value
 
     def _renumbered(self, expr: Expr) -> Expr | None:
         if expr.op in ("active", "datum"):
-            return Expr(expr.op, expr.type, value=self._number[expr.value])
-        return (
-            only(self._number[node] for node in expr.value) if expr.op == "only" else expr if expr.op == "at" else None
-        )
+            node = self._number[expr.value]
+            return Expr(expr.op, self._types.get(node, expr.type) if expr.op == "datum" else expr.type, value=node)
+        if expr.op == "only":
+            nodes = {self._number[node] for node in expr.value}
+            return conjoin([only(nodes & self._visible), *map(active, sorted(nodes - self._visible))])
+        return expr if expr.op == "at" else None
 
 
 def _switch(topologies: list[int], first: int, type: Type, usable: bool) -> Automaton:

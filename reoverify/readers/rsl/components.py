@@ -2,25 +2,31 @@
 
 import re
 from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...errors import InputError, Source, did_you_mean
-from ...language.checker import meaning
+from ...language.checker import fold, meaning, typed
 from ...language.datatypes import distinct
 from ...language.parsing import MODELS, Syntax, packaged, present
 from ...language.scopes import Function, Scope, Untyped
 from ...model.automata import Automaton
-from ...model.expressions import Expr
-from ...model.types import IntType, Type, show
+from ...model.expressions import STEP_OPS, Expr, subexpressions
+from ...model.network import Names
+from ...model.types import ArrayType, IntType, Type, show
 from .declarations import Declarations
 from .modules import compile_module
 
 _LIBRARY = "<builtin>/"
+RUN_TIME_OPS = STEP_OPS | {"at", "enabled", "fault"}
+_Argument = tuple[Any, Hashable]
+"""The meaning of an argument, and what identifies it."""
 
 
-class Circuit(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Circuit:
     title: str
     body: Syntax
     scope: Scope
@@ -31,22 +37,31 @@ class Components:
     def __init__(self, declarations: Declarations) -> None:
         self._declarations = declarations
         self._compiled: dict[Hashable, Automaton | Circuit] = {}
+        self.arguments: dict[Automaton | Circuit, Names] = {}
 
-    def resolve(self, use: Syntax, scope: Scope, aliases: tuple[str, ...] = ()) -> Automaton | Circuit:
+    def resolve(self, use: Syntax, scope: Scope) -> Automaton | Circuit:
+        arguments = [_argument(meaning(part, scope), part, scope) for part in use.children[1:]]
+        return self._component(use, scope, arguments, set())
+
+    def _component(
+        self, use: Syntax, scope: Scope, arguments: list[_Argument], aliases: set[str]
+    ) -> Automaton | Circuit:
         name = use.children[0]
-        arguments = [_argument(argument, scope) for argument in use.children[1:]]
         in_library = scope.source.name.startswith(_LIBRARY)
         key = (name.value, in_library, *(identity for _, identity in arguments))
         if key not in self._compiled:
             definition, home = self._definition(use, scope, in_library)
             if definition.data != "alias":
                 self._compiled[key] = self._instantiate(definition, home, [found for found, _ in arguments], use, scope)
-            elif name in aliases:
+                return self._compiled[key]
+            target = definition.children[1]
+            own = [_argument(meaning(part, home), part, home) for part in target.children[1:]]
+            if name in aliases:
                 raise scope.error("recursion", f"the alias '{name}' stands for itself", name)
-            elif arguments:
-                raise scope.error("arguments", f"'{name}' is an alias, and takes no arguments", name)
-            else:
-                self._compiled[key] = self.resolve(definition.children[1], home, (*aliases, name))
+            if own and arguments:
+                raise scope.error("arguments", f"the alias '{name}' has its arguments already", name)
+            aliases.add(name)
+            self._compiled[key] = self._component(target, home, own or arguments, aliases)
         return self._compiled[key]
 
     def _definition(self, use: Syntax, scope: Scope, in_library: bool) -> tuple[Syntax, Scope]:
@@ -71,30 +86,46 @@ class Components:
         if len(arguments) > len(names) or any(len(present(parameter.children)) == 1 for parameter in missing):
             message = f"{name} takes {len(names)} argument(s) in <…>, not {len(arguments)}"
             raise scope.error("arguments", message, use, f"write {name}<{', '.join(names)}>" if names else None)
-        for parameter in missing:
-            bound[parameter.children[0].value] = _argument(parameter.children[1], inner)[0]
-        shown = tuple(map(_spelling, bound.values()))
+        for word, fallback in (parameter.children for parameter in missing):
+            bound[word.value] = _argument(meaning(fallback, inner), fallback, inner)[0]
+        component = self._compile(definition, inner, tuple(map(_spelling, bound.values())), use, scope)
+        self.arguments[component] = dict(bound.items())
+        return component
+
+    def _compile(
+        self, definition: Syntax, inner: Scope, shown: tuple[str, ...], use: Syntax, scope: Scope
+    ) -> Automaton | Circuit:
+        name = definition.children[0]
+        title = f"{name}<{', '.join(shown)}>" if shown else str(name)
         if definition.data == "circuit":
-            return Circuit(f"{name}<{', '.join(shown)}>" if shown else str(name), definition.children[2], inner)
-        builtin = home.source.name.startswith(_LIBRARY)
+            return Circuit(title, definition.children[2], inner)
+        builtin = inner.source.name.startswith(_LIBRARY)
         try:
             return compile_module(definition, inner, self._declarations.data, shown, builtin, scope.locate(use))
         except InputError as error:
             if error.where and error.where.source.name.startswith(_LIBRARY):
-                raise scope.error(error.code, f"in {name}<{', '.join(shown)}>: {error.message}", use) from None
+                raise scope.error(error.code, f"in {title}: {error.message}", use) from None
             raise
 
 
-def _argument(syntax: Syntax, scope: Scope) -> tuple[Any, Hashable]:
-    """The meaning of an argument, and what identifies it."""
-    found = meaning(syntax, scope)
+def _argument(found: Any, syntax: Syntax, scope: Scope) -> _Argument:
+    if isinstance(found, dict) and found and all(index in found for index in range(len(found))):
+        # An array of a script, or of features.
+        items, identities = zip(*(_argument(found[index], syntax, scope) for index in range(len(found))))
+        first = typed(items[0], syntax, scope)
+        exprs = tuple(typed(item, syntax, scope, first.type) for item in items)
+        array = fold(Expr("tuple", ArrayType(first.type, len(exprs)), exprs))
+        return array if array.op == "const" else dict(enumerate(items)), ("array", identities)
     if isinstance(found, Expr) and found.op == "const":
         return (found.value, found.value) if isinstance(found.type, IntType) else (found, (found.value, found.type))
     if isinstance(found, Untyped):
         return found, found.text if found.text.isidentifier() else found
     if isinstance(found, Function):
         return found, ("function", found.name)
-    if isinstance(found, int | Type) or (isinstance(found, Expr) and found.op not in ("at", "fault")):
+    ops = {part.op: part for part in subexpressions(found)} if isinstance(found, Expr) else {}
+    if "fault" in ops:
+        raise scope.error("fault", ops["fault"].value, syntax)
+    if isinstance(found, int | Type | Expr) and RUN_TIME_OPS.isdisjoint(ops):
         return found, found
     raise scope.error("arguments", "an argument must be a constant, a type, a function or a feature", syntax)
 
@@ -102,7 +133,11 @@ def _argument(syntax: Syntax, scope: Scope) -> tuple[Any, Hashable]:
 def _spelling(argument: Any) -> str:
     if isinstance(argument, Expr):
         return show(argument.value, argument.type) if argument.op in ("const", "feature") else "…"
-    return str(getattr(argument, "text", None) or getattr(argument, "name", argument))
+    return (
+        "…"
+        if isinstance(argument, dict)
+        else str(getattr(argument, "text", None) or getattr(argument, "name", argument))
+    )
 
 
 @cache

@@ -1,17 +1,18 @@
 """The declarations of a file and of those that it includes. They may come in any order."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from lark import Token
 
-from ... import limits
-from ...errors import InputError, LimitError, Location, Source, did_you_mean
+from ...errors import InputError, Location, Source, did_you_mean
+from ...language.calls import define_function
 from ...language.checker import as_condition, as_expr, as_number, as_type, meaning
-from ...language.datatypes import distinct, enum_constants
-from ...language.parsing import MODELS, Syntax, present, read_source
-from ...language.scopes import Function, Scope, Untyped
+from ...language.datatypes import enum_constants, indices
+from ...language.parsing import MODELS, Syntax, read_source
+from ...language.scopes import Scope, Untyped
 from ...model.expressions import Expr, feature
 from ...model.network import FeatureModel, Property
 from ...model.types import IntType, Type
@@ -26,14 +27,14 @@ class Declarations(Mapping[str, Any]):
     def __init__(self, source: Source, options: ReadOptions) -> None:
         self.source, self._options = source, options
         self.components: dict[str, tuple[Syntax, Scope]] = {}
-        self.properties: list[Property] = []
+        self.properties: dict[str, Property] = {}
         self.fairness: list[Property] = []
         self._declared: dict[str, tuple[Syntax, Scope]] = {}
         self._restated: list[tuple[Syntax, Scope]] = []
         self._constraints: list[tuple[Syntax, Scope]] = []
         self._imported: list[FeatureModel] = []
         self._meanings: dict[str, Any] = {}
-        self._resolving: list[str] = []
+        self._resolving: dict[str, None] = {}
         self._enum_names: dict[str, Expr] = {}
         self._collect(source, {Path(source.name).resolve()})
         self._check_defines()
@@ -59,11 +60,11 @@ class Declarations(Mapping[str, Any]):
             if name not in self._declared and name != "Data":
                 return self._enum_names.get(name, default)
             if name in self._resolving:
-                syntax, scope = self._declared.get(name) or self._declared[self._resolving[-1]]
+                syntax, scope = self._declared.get(name) or self._declared[next(reversed(self._resolving))]
                 raise scope.error("recursion", f"'{name}' is defined in terms of itself", syntax)
-            self._resolving.append(name)
+            self._resolving[name] = None
             self._meanings[name] = self._resolve(name)
-            self._resolving.pop()
+            del self._resolving[name]
         return self._meanings[name]
 
     def _collect(self, source: Source, seen: set[Path]) -> None:
@@ -91,9 +92,9 @@ class Declarations(Mapping[str, Any]):
                 case "feature_model":
                     self._import_features(first, scope)
                 case "property" if source is self.source:
-                    if first in (known.name for known in self.properties):
+                    if first in self.properties:
                         raise scope.error("duplicate", f"there is already a property '{first}'", first)
-                    self.properties.append(_text_of(_LOGICS[declaration.children[1]], declaration, scope, str(first)))
+                    self.properties[first] = _text_of(_LOGICS[declaration.children[1]], declaration, scope, str(first))
                 case "fairness" if source is self.source:
                     self.fairness.append(_text_of(first.lower(), declaration, scope))
 
@@ -141,6 +142,7 @@ class Declarations(Mapping[str, Any]):
         if not isinstance(self.data, Type):
             syntax, scope = self._declared["Data"]
             raise scope.error("type", "'Data' must be a type", syntax)
+        self._enum_names = enum_constants(self.data) | self._enum_names
         names = [name for imported in self._imported for name in imported.names]
         for name, (syntax, _) in self._declared.items():
             found = self[name]
@@ -161,6 +163,19 @@ class Declarations(Mapping[str, Any]):
                     found.setdefault(name, {})[value.type] = value
         return {name: next(iter(choices.values())) for name, choices in found.items() if len(choices) == 1}
 
+    def _can_wait(self, value: Untyped) -> bool:
+        """Whether a constant may get its type where it is used: any other name is a slip."""
+        return not value.text.isidentifier() or value.text in self._words_without_type
+
+    @cached_property
+    def _words_without_type(self) -> set[str]:
+        parts = (
+            part
+            for syntax, _ in (*self._declared.values(), *self.components.values())
+            for part in syntax.iter_subtrees()
+        )
+        return {"default", *(name for part in parts if part.data == "enum_type" for name in part.children)}
+
     def _resolve(self, name: str) -> Any:
         if name == "Data" and (self._options.data_domain is not None or name not in self._declared):
             return self._options.data_type(self.scope(self.source)) or IntType(0, 1)
@@ -169,14 +184,14 @@ class Declarations(Mapping[str, Any]):
             case "type_name":
                 return as_type(syntax.children[1], scope)
             case "function":
-                return _function(syntax, scope)
+                return define_function(syntax, scope)
             case "port_name":
                 return _features(syntax, scope)
         value = syntax.children[1]
         if name in self._options.defines:
             scope = self.scope(Source(f"-D {name}", self._options.defines[name]))
             value = MODELS.parse(scope.source, "atom")
-        if isinstance(found := meaning(value, scope), int) or (isinstance(found, Untyped) and value.data != "name"):
+        if isinstance(found := meaning(value, scope), int) or (isinstance(found, Untyped) and self._can_wait(found)):
             return found
         expr = as_expr(value, scope)
         if expr.op == "fault":
@@ -202,20 +217,8 @@ def _text_of(logic: str, declaration: Syntax, scope: Scope, name: str | None = N
     return Property(logic, Location(scope.source, text.start_pos), text.end_pos, name)
 
 
-def _function(syntax: Syntax, scope: Scope) -> Function:
-    result, name, *parameters, body = present(syntax.children)
-    names = distinct((parameter.children[1] for parameter in parameters), scope)
-    types = [as_type(parameter.children[0], scope) for parameter in parameters]
-    function = Function(str(name), tuple(zip(names, types)), as_type(result, scope), body, scope)
-    # Checking the body once finds its errors even if it is never called, and any recursion.
-    as_expr(body, scope.with_names({n: Expr("var", t, value=0) for n, t in function.parameters}), function.result)
-    return function
-
-
 def _features(syntax: Syntax, scope: Scope) -> Expr | dict[int, Expr]:
     name, length = syntax.children
     if length is None:
         return feature(str(name))
-    if (count := as_number(length, scope)) > limits.EXPANSION:
-        raise LimitError("expansion", f"more than {limits.EXPANSION:,} features", scope.locate(length))
-    return {index: feature(f"{name}[{index}]") for index in range(count)}
+    return {index: feature(f"{name}[{index}]") for index in indices(length, "features", scope)}

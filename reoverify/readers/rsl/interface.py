@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...errors import InputError, did_you_mean
+from ...model.expressions import Expr
 from ...model.network import Names, NodeName, bind
+from ...model.types import NUMBER
 from .components import Circuit
 from .variables import Place, Variables, leaves, spell
 from .wiring import Made, MadeModule, Presence, Wiring
@@ -26,9 +28,17 @@ class MadeCircuit(Made):
         self.switch: MadeModule | None = None
         self.topologies: set[int] = set()
         self.inner_nodes = range(0)
-        self.conditions: dict[Place, Presence] = {}
-        """When each part of the interface exists, if it was declared under a feature or in a topology."""
+        self.conditions: dict[Place, dict[NodeName, Presence]] = {}
+        """When a part of the interface is on which node, if it was declared under a feature or in a topology."""
         self.named_ports: Names = {}
+
+    def declare(self, place: Place, node: Any, presence: Presence) -> None:
+        """Call it before the variable is set. An earlier declaration stands wherever this one is absent."""
+        before, conditions = self.variables.get(place), self.conditions.pop(place, None)
+        if presence != self._presence and isinstance(node, NodeName):
+            earlier = conditions or ({before: self._presence} if isinstance(before, NodeName) else {})
+            self.conditions[place] = {other: when.unless(presence) for other, when in earlier.items()}
+            self.conditions[place][node] = earlier[node].either(presence) if node in earlier else presence
 
     def interface(self) -> Iterator[tuple[Place, NodeName, Presence]]:
         """A plain variable that is called `source` or `sink` is just a name."""
@@ -38,7 +48,11 @@ class MadeCircuit(Made):
                 if len(place) != 2 or not isinstance(node, NodeName):
                     syntax = self.variables.given.get(place, (None, self.circuit.body))[1]
                     raise self.variables.scope.error("interface", f"write {side}[0] = a node", syntax)
-                yield place, node, self.conditions.get(place, self._presence)
+                yield from ((place, *end) for end in self.conditions.get(place, {node: self._presence}).items())
+
+    def topology(self) -> Expr:
+        assert self.switch
+        return Expr("at", NUMBER, (Expr("var", NUMBER, value=0),), self.switch.position)
 
     def state_names(self) -> Names:
         own = self.variables.values.items()
@@ -76,11 +90,16 @@ def _add_ports(made: MadeCircuit, wiring: Wiring, presence: Presence) -> None:
     for place, node, when in made.interface():
         writes = place[0] == "sink"
         ports = made.outputs if writes else made.inputs
-        if place[1] != len(ports):
+        name = spell(place)
+        if name in made.wires:
+            name += f"#{len(made.wires)}"
+        elif place[1] == len(ports):
+            ports.append(wiring.port(writes, presence))
+        else:
             syntax = made.variables.given[place][1]
             raise made.variables.scope.error("interface", f"{place[0]}[{len(ports)}] is not declared", syntax)
-        ports.append(port := wiring.port(writes, presence))
-        made.wires[spell(place)] = wiring.link(*((node, port) if writes else (port, node)), when)
+        port = ports[-1]
+        made.wires[name] = wiring.link(*((node, port) if writes else (port, node)), when)
         outside[wiring.root(node.position)] = port
     for place, value, _ in made.variables.current():
         if isinstance(value, NodeName) and not is_interface(place) and wiring.root(value.position) in outside:

@@ -1,23 +1,25 @@
 """Compiles a CARML module to an Automaton."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from lark import Token
 
 from ... import limits
-from ...errors import LimitError, Location
-from ...language.checker import as_condition, as_expr, as_number, as_type
-from ...language.datatypes import as_value
+from ...errors import InputError, Location
+from ...language.checker import as_condition, as_expr, as_type, check_unused, connected
+from ...language.datatypes import as_value, indices
 from ...language.operators import each_value
 from ...language.parsing import Syntax, present
 from ...language.printing import unparse
 from ...language.scopes import Scope
 from ...language.selection import STEP_WORDS
 from ...model.automata import Assignment, Automaton, Port, Transition, Variable, guarded_transition
-from ...model.expressions import TRUE, Expr, conjoin, constant, equal, only, speaks_of_step
+from ...model.expressions import FALSE, TRUE, Expr, conjoin, conjuncts, constant, equal, only, speaks_of_step
 from ...model.network import NodeName
 from ...model.types import BOOL, EnumType, StructType, Type, UnionType, default
+from .propositions import in_any_order, with_words
 
 
 def compile_module(
@@ -25,7 +27,7 @@ def compile_module(
 ) -> Automaton:
     name, _, *items = syntax.children
     own: dict[str, Any] = {}
-    scope = outer.with_names(STEP_WORDS).with_names(own)
+    scope = with_words(outer, STEP_WORDS).with_names(own)
     ports: list[Port] = []
     variables: list[Variable] = []
     propositions: dict[str, Expr] = {}
@@ -35,6 +37,10 @@ def compile_module(
             raise scope.error("duplicate", f"'{word}' is declared twice in {name}", word)
         own[str(word)] = meaning
 
+    def define(word: Token, definition: Syntax) -> None:
+        declare(word, condition := as_condition(definition, scope))
+        propositions[str(word)] = condition
+
     for item in items:
         if item.data == "port":
             for port in item.children[1:]:
@@ -42,9 +48,7 @@ def compile_module(
         elif item.data == "variable":
             variables.append(_variable(item, scope))
             declare(item.children[1], Expr("var", variables[-1].type, value=len(variables) - 1))
-    for word, definition in (item.children for item in items if item.data == "proposition"):
-        propositions[str(word)] = as_condition(definition, scope)
-        declare(word, propositions[word])
+    in_any_order([partial(define, *item.children) for item in items if item.data == "proposition"])
     # A fault in a built-in is the user's, who gave its arguments.
     transitions = tuple(_transitions(items, scope, ports, use if builtin else None))
     return Automaton(str(name), tuple(ports), tuple(variables), transitions, propositions, arguments, builtin)
@@ -56,10 +60,8 @@ def _add_ports(ports: list[Port], syntax: Syntax, writes: bool, data: Type, scop
     if length is None:
         ports.append(Port(str(word), writes, data))
         return NodeName(first, data)
-    if (count := as_number(length, scope)) > limits.EXPANSION:
-        raise LimitError("expansion", f"more than {limits.EXPANSION:,} ports", scope.locate(length))
-    ports += (Port(f"{word}[{index}]", writes, data) for index in range(count))
-    return {index: NodeName(first + index, data) for index in range(count)}
+    ports += (Port(f"{word}[{index}]", writes, data) for index in indices(length, "ports", scope))
+    return {index: NodeName(first + index, data) for index in range(len(ports) - first)}
 
 
 def _variable(syntax: Syntax, scope: Scope) -> Variable:
@@ -78,14 +80,45 @@ def _transitions(items: list[Syntax], scope: Scope, ports: list[Port], blame: Lo
                 yield from _transitions(body, inner, ports, blame)
         elif item.data == "transition":
             limits.checkpoint()
-            fallback, state, _, io, *updates = item.children
+            fallback, state = item.children[:2]
             guard = TRUE if state is None else as_condition(state, scope)
             if speaks_of_step(guard):
                 raise scope.error("type", "a state guard cannot read ports", state, "move that part inside -[ … ]->")
-            flow = only([]) if io is None else as_condition(io, scope)
+            try:
+                flow, updates = _effect(item, scope, ports)
+            except InputError:
+                # `i + 1 < n -[ {B[i + 1]} ]->` is dead for the last i, and needs no such port.
+                if FALSE not in conjuncts(guard):
+                    raise
+                check_unused(partial(_effect, ports=ports), item, scope)
+                flow, updates = only([]), []
             where = blame or scope.locate(item)
-            found = guarded_transition(ports, guard, flow, _updates(present(updates), scope), bool(fallback), where)
+            found = guarded_transition(ports, guard, flow, updates, bool(fallback), where)
             yield found._replace(sends=tuple(send._replace(where=blame) for send in found.sends)) if blame else found
+
+
+def _effect(transition: Syntax, scope: Scope, ports: list[Port]) -> tuple[Expr, list[Assignment]]:
+    io, *updates = transition.children[3:]
+    return only([]) if io is None else _flow(io, scope, ports), _updates(present(updates), scope)
+
+
+def _flow(syntax: Syntax, scope: Scope, ports: list[Port]) -> Expr:
+    """Only an equation that is written as a conjunct sends. One that is left of a call or a folded operator filters."""
+    if syntax.data == "conjunction":
+        return connected(conjoin, partial(_flow, ports=ports), syntax.children, scope)
+    if syntax.data == "ranged" and syntax.children[0] == "AND":
+        _, word, low, high, body = syntax.children
+        return conjoin([_flow(body, inner, ports) for inner in each_value(word.value, low, high, scope)])
+    condition = as_condition(syntax, scope)
+    if syntax.data == "compare":
+        return condition
+    return conjoin(
+        Expr("or", BOOL, (part, FALSE)) if _would_send(part, ports) else part for part in conjuncts(condition)
+    )
+
+
+def _would_send(condition: Expr, ports: list[Port]) -> bool:
+    return bool(guarded_transition(ports, TRUE, condition).sends)
 
 
 def _updates(updates: list[Syntax], scope: Scope) -> list[Assignment]:

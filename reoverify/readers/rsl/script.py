@@ -7,17 +7,18 @@ from typing import Any
 from ... import limits
 from ...errors import InputError, LimitError
 from ...language.checker import as_condition, as_expr, as_number, meaning
-from ...language.parsing import MODELS, Syntax, inside
+from ...language.parsing import Syntax
 from ...language.scopes import Untyped
-from ...language.selection import as_port
 from ...model.automata import Automaton
 from ...model.expressions import TRUE, Expr, conjoin, constant, equal, negate, subexpressions
-from ...model.network import Names, NodeName
-from ...model.types import NUMBER, IntType
-from .components import Circuit, Components
-from .interface import SIDES, MadeCircuit, close_circuit
-from .variables import Place, Variables, leaves, spell
-from .wiring import ALWAYS, Made, MadeModule, Presence, Wiring, port_sides
+from ...model.network import NodeName
+from ...model.types import IntType
+from .components import RUN_TIME_OPS, Circuit, Components
+from .ends import NODE_WORDS, Ends
+from .interface import SIDES, MadeCircuit, close_circuit, is_interface
+from .propositions import Propositions
+from .variables import Place, Variables, leaves
+from .wiring import ALWAYS, Made, Presence, Wiring
 
 _STEPS_PER_NESTING = 1_000
 _UNFINISHED_SWITCH = Automaton("TOPO", (), (), ())
@@ -30,7 +31,8 @@ class Script:
         self._variables = Variables(circuit.scope)
         self._scope = self._variables.scope
         self._made = MadeCircuit(circuit, self._variables, wiring, presence)
-        self._postponed: list[tuple[Syntax, Names]] = []
+        self._ends = Ends(self._made, wiring, presence)
+        self._propositions = Propositions(self._variables, wiring, nested=depth > 0)
 
     @classmethod
     def system(cls, component: Automaton | Circuit, components: Components, wiring: Wiring) -> Made:
@@ -40,9 +42,9 @@ class Script:
 
     def run(self, initial_topology: int | None) -> MadeCircuit:
         self._block(self._circuit.body)
-        for syntax, numbers in self._postponed:
-            self._variables.values.update(numbers)
-            self._define(syntax)
+        if self._made.switch:
+            self._variables.values["topo"] = self._made.topology()
+        self._propositions.finish()
         close_circuit(self._made, self._wiring, self._base, initial_topology, nested=self._depth > 0)
         return self._made
 
@@ -67,42 +69,29 @@ class Script:
         target, right = statement.children
         place = self._variables.place(target)
         assert place
-        value = self._value(right, interface=place[0] in SIDES)
-        if self._presence.features is not self._base.features and not counting:
-            self._check_featured_assignment(place, value, target)
+        value = self._value(right, place)
         if place[0] in SIDES:
-            self._made.conditions |= {end: self._presence for end, _ in leaves({place[-1]: value}, place[:-1])}
+            for end, node in leaves({place[-1]: value}, place[:-1]):
+                self._made.declare(end, node, self._presence)
+        if self._variables.branches and not counting and not (is_interface(place) and isinstance(value, NodeName)):
+            self._variables.check_featured(place, value, target)
         self._variables.set(place, value, target)
 
     def _increment(self, statement: Syntax, counting: bool = False) -> None:
         target, sign = statement.children
         place, value = self._variables.place(target), as_number(target, self._scope) + (1 if sign == "++" else -1)
         assert place
-        if self._presence.features is not self._base.features and not counting:
-            self._check_featured_assignment(place, value, target)
+        if self._variables.branches and not counting:
+            self._variables.check_featured(place, value, target)
         self._variables.set(place, value, target)
 
-    def _check_featured_assignment(self, place: Place, value: Any, target: Syntax) -> None:
-        """Both branches of a feature's `if` run, so neither may overwrite what the other would keep."""
-        earlier = self._variables.get(place)
-        if isinstance(value, int | Expr):
-            message = f"'{spell(place)}' would depend on a feature; only a loop's counter may be assigned here"
-            raise self._scope.error("feature", message, target)
-        if value is not None and earlier is not None and earlier != value:
-            what = "instances" if isinstance(value, Made) else "nodes"
-            message = f"'{spell(place)}' would name two {what}, depending on a feature"
-            raise self._scope.error("feature", message, target, "give each its own name")
-
-    def _value(self, syntax: Syntax, interface: bool = False) -> Any:
+    def _value(self, syntax: Syntax, place: Place) -> Any:
         if syntax.data in ("new", "join"):
             return self._execute(syntax)
-        if syntax.data == "name" and (word := syntax.children[0]) in ("NULL", "NODE", "ROUTE_NODE"):
-            node = None if word == "NULL" else self._wiring.node()
-            if node and word == "ROUTE_NODE":
-                self._wiring.routes.add(node.position)
-            return node
-        if interface:
-            return self._node_or_array(syntax)
+        if syntax.data == "name" and (word := syntax.children[0]) in NODE_WORDS:
+            return None if word == "NULL" else self._ends.declared_node(word, place)
+        if place[0] in SIDES and syntax.data in ("name", "index", "member"):
+            return self._ends.node_or_array(syntax, self._presence)
         if isinstance(found := meaning(syntax, self._scope), Untyped):
             found = as_expr(syntax, self._scope)
         if isinstance(found, Expr) and (
@@ -111,43 +100,18 @@ class Script:
             return as_number(syntax, self._scope)
         return found
 
-    def _node_or_array(self, syntax: Syntax) -> NodeName | Names:
-        """An unset variable becomes a new node."""
-        place = self._variables.place(syntax)
-        if syntax.data == "join" or place in (("NULL",), ("NODE",), ("ROUTE_NODE",)):
-            return self._value(syntax) or self._wiring.node()
-        found = self._variables.get(place) if place else meaning(syntax, self._scope)
-        if found is None and place:
-            self._variables.set(place, found := self._wiring.node(), syntax)
-        if isinstance(found, NodeName):
-            return found
-        if isinstance(found, dict) and all(isinstance(item, NodeName) for _, item in leaves(found)):
-            return found
-        return as_port(found, syntax, self._scope)
-
-    def _nodes(self, ends: list[Syntax]) -> list[NodeName]:
-        nodes: list[NodeName] = []
-        for end in ends:
-            found = self._node_or_array(end)
-            nodes += [node for _, node in sorted(leaves(found))] if isinstance(found, dict) else [found]
-        return nodes
-
     def _new(self, statement: Syntax) -> Made:
         use, wiring, topology = statement.children
         component = self._components.resolve(use, self._scope)
-        sides = [self._nodes(side.children if side else []) for side in wiring.children] if wiring else None
+        sides = self._ends.sides(wiring, self._presence) if wiring else None
         if isinstance(component, Circuit):
-            made: Made = self._new_circuit(
-                component, use, None if topology is None else as_number(topology, self._scope)
-            )
-            if sides:
-                self._check_ends(use, sides, len(made.inputs), len(made.outputs))
-                for node, port in zip([*sides[0], *sides[1]], [*made.inputs, *made.outputs]):
-                    self._wiring.merge(node, port)
+            first = None if topology is None else as_number(topology, self._scope)
+            made: Made = self._new_circuit(component, use, first)
+            self._ends.attach(made, use, sides)
         elif topology:
             raise self._scope.error("topology", f"{component.kind} has no TOPO", topology)
         else:
-            made = self._new_module(component, use, sides)
+            made = self._ends.new_module(component, use, sides, self._presence)
         self._made.children.append(made)
         return made
 
@@ -166,46 +130,13 @@ class Script:
                 raise
             raise self._scope.error(error.code, f"in {circuit.title}: {error.message}", use, error.suggestion) from None
 
-    def _new_module(self, automaton: Automaton, use: Syntax, sides: list[list[NodeName]] | None) -> MadeModule:
-        if sides is None:
-            nodes = [self._wiring.port(port.writes, self._presence) for port in automaton.ports]
-        else:
-            inputs, outputs = port_sides(automaton)
-            self._check_ends(use, sides, len(inputs), len(outputs))
-            nodes = [node for _, node in sorted(zip(inputs + outputs, sides[0] + sides[1]))]
-        return self._wiring.add(automaton, nodes, self._presence)
-
-    def _check_ends(self, use: Syntax, sides: list[list[NodeName]], inputs: int, outputs: int) -> None:
-        if len(sides[0]) != inputs or len(sides[1]) != outputs:
-            name = use.children[0]
-            message = f"{name} has {inputs} input(s) and {outputs} output(s), not {len(sides[0])} and {len(sides[1])}"
-            shape = "; ".join(", ".join([word] * min(n, 9)) for word, n in (("in", inputs), ("out", outputs)))
-            raise self._scope.error("ends", message, use, f"write {name}({shape.strip()})")
-
     def _join(self, statement: Syntax) -> NodeName:
-        wiring, nodes = self._wiring, self._nodes(statement.children[1:])
-        if self._presence == self._base and nodes:
-            for other in nodes[1:]:
-                wiring.merge(nodes[0], other)
-            return nodes[0]
-        roots = {wiring.root(node.position): node for node in nodes}
-        proper = [node for root, node in roots.items() if root not in wiring.loose_ports]
-        if len(proper) > 1:
-            message = "two nodes cannot be joined inside a feature's `if` or a TOPO"
-            raise self._scope.error("feature", message, statement, "connect them with a SYNC")
-        joined = proper[0] if proper else wiring.node()
-        for root, port in roots.items():
-            writes, presence = wiring.loose_ports.get(root, (False, self._presence))
-            if presence == self._presence:
-                wiring.merge(joined, port)
-            else:
-                self._made.children.append(wiring.link(*((port, joined) if writes else (joined, port)), self._presence))
-        return joined
+        return self._ends.join(statement, self._presence)
 
     def _condition(self, syntax: Syntax) -> Expr:
         condition = as_condition(syntax, self._scope)
         for part in subexpressions(condition) if condition.op != "const" else ():
-            if part.op in ("at", "active", "datum", "only", "fault"):
+            if part.op in RUN_TIME_OPS:
                 cause = part.value if part.op == "fault" else "a script can test only constants and features"
                 raise self._scope.error("not-constant", cause, syntax)
         return condition
@@ -213,12 +144,15 @@ class Script:
     def _branch(self, statement: Syntax) -> None:
         _, test, then, otherwise = statement.children
         condition = self._condition(test)
+        outer = self._variables.branches
         for body, when in ((then, condition), (otherwise, negate(condition))):
             if body and when is TRUE:
                 self._execute(body)
             elif body and when.op != "const":
+                self._variables.branches = (*outer, (condition, body is then))
                 with self._within(self._presence._replace(features=conjoin([self._presence.features, when]))):
                     self._execute(body)
+                self._variables.branches = outer
 
     def _loop(self, statement: Syntax) -> None:
         _, first, test, advance, body = statement.children
@@ -242,27 +176,12 @@ class Script:
         made, number = self._made, as_number(statement.children[1], self._scope)
         if made.switch is None:
             made.switch = self._wiring.add(_UNFINISHED_SWITCH, [self._wiring.port(False, self._base)], self._base)
-            self._variables.values["topo"] = Expr("at", NUMBER, (Expr("var", NUMBER, value=0),), made.switch.position)
         made.topologies.add(number)
-        current = equal(self._variables.values["topo"], constant(number))
+        current = equal(made.topology(), constant(number))
         with self._within(self._presence._replace(topology=conjoin([self._presence.topology, current]))):
             self._block(statement.children[2])
 
     def _proposition(self, statement: Syntax) -> None:
-        try:
-            self._define(statement)
-        except InputError:
-            # It may name an instance that is made further down; if not, the same error comes again at the end.
-            numbers: Names = {name: value for name, value in self._variables.values.items() if isinstance(value, int)}
-            self._postponed.append((statement, numbers))
+        self._propositions.add(statement)
 
     _named_proposition = _proposition
-
-    def _define(self, statement: Syntax) -> None:
-        word, definition = statement.children
-        name = str(word)
-        if statement.data == "named_proposition":
-            name, definition = word[1:-1], MODELS.parse(self._scope.source, "atom", inside(definition))
-        if name in self._variables.values:
-            raise self._scope.error("duplicate", f"'{name}' is already in use in this circuit", word)
-        self._variables.values[name] = as_condition(definition, self._scope)

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...language.checker import as_number
+from ...language.checker import as_number, limit_terms
 from ...language.parsing import Syntax
 from ...language.scopes import Scope
-from ...model.network import Names
+from ...model.expressions import Expr
+from ...model.network import Names, NodeName
 
 Place = tuple[Any, ...]
 """A name, then any indices."""
+Branches = tuple[tuple[Expr, bool], ...]
+"""Conditions, outermost first, each with whether it holds."""
 
 
 def spell(place: Place) -> str:
@@ -27,9 +30,12 @@ def leaves(names: Names, prefix: Place = ()) -> Iterator[tuple[Place, Any]]:
 class Variables:
     def __init__(self, outer: Scope) -> None:
         self.values: Names = {}
-        self.scope = outer.with_names(self.values)
+        self.scope = outer.with_names(self.values).within(lazy=True)
         self.given: dict[Place, tuple[Any, Syntax]] = {}
         """Every name that a node or instance was ever given, latest last, and where."""
+        self.branches: Branches = ()
+        """The feature's `if`s that the script is now in."""
+        self.given_in: dict[Place, Branches] = {}
 
     def place(self, syntax: Syntax) -> Place | None:
         """The variable that `syntax` names, if it is of that form."""
@@ -54,6 +60,7 @@ class Variables:
             holder.pop(place[-1], None)
         elif isinstance(value, dict):
             items = list(leaves(value, place))
+            limit_terms(sum(len(inner) for inner, _ in items), syntax, self.scope)
             holder[place[-1]] = {}
             for inner, item in items:
                 self.set(inner, item, syntax)
@@ -61,7 +68,24 @@ class Variables:
             holder[place[-1]] = value
             if not isinstance(value, int):
                 self.given.pop(place, None)
-                self.given[place] = value, syntax
+                self.given[place], self.given_in[place] = (value, syntax), self.branches
+
+    def check_featured(self, place: Place, value: Any, target: Syntax) -> None:
+        """Both branches of a feature's `if` run, so neither may overwrite what the other would keep."""
+        earlier = self.get(place)
+        if isinstance(value, int | Expr):
+            message = f"'{spell(place)}' would depend on a feature; only a loop's counter may be assigned here"
+            raise self.scope.error("feature", message, target)
+        is_own = isinstance(earlier, NodeName) and self.given_in[place][: len(self.branches)] == self.branches
+        if value is not None and earlier is not None and earlier != value and not is_own:
+            what = "nodes" if isinstance(value, NodeName | dict) else "instances"
+            message = f"'{spell(place)}' would name two {what}, depending on a feature"
+            raise self.scope.error("feature", message, target, "give each its own name")
+
+    def is_from_other_branch(self, place: Place) -> bool:
+        """Whether no product has both this statement and the one that gave the name."""
+        opposite = {(condition, not holds) for condition, holds in self.branches}
+        return not opposite.isdisjoint(self.given_in.get(place, ()))
 
     def current(self) -> Iterator[tuple[Place, Any, Syntax]]:
         """The names that still stand, latest last."""

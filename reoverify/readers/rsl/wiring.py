@@ -1,14 +1,14 @@
 """The instances and nodes that the scripts of a system have made so far."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from ... import limits
 from ...errors import LimitError, Location
 from ...language.scopes import Selectable
 from ...model.automata import Automaton, wire
-from ...model.expressions import TRUE, Expr
+from ...model.expressions import TRUE, Expr, conjoin, disjoin, negate
 from ...model.network import Names, NodeName, bind, own_names
 from ...model.types import Type
 
@@ -18,6 +18,16 @@ class Presence(NamedTuple):
 
     features: Expr = TRUE
     topology: Expr = TRUE
+
+    def either(self, other: "Presence") -> "Presence":
+        same = self.topology is other.topology
+        whole = self.topology if same else disjoin([conjoin(self), conjoin(other)])
+        return Presence(disjoin([self.features, other.features]), whole)
+
+    def unless(self, other: "Presence") -> "Presence":
+        if self.topology is other.topology:
+            return self._replace(features=conjoin([self.features, negate(other.features)]))
+        return self._replace(topology=conjoin([self.topology, negate(conjoin(other))]))
 
 
 ALWAYS = Presence()
@@ -33,8 +43,12 @@ class Made(Selectable):
         self.name = ""
 
     def members(self) -> Mapping[Any, Any]:
-        ends = {"source": dict(enumerate(self.inputs)), "sink": dict(enumerate(self.outputs))}
-        return self.state_names() if self.sealed else {**ends, **self.port_names(), **self.state_names()}
+        return self.state_names() if self.sealed else self._all_names
+
+    @cached_property
+    def _all_names(self) -> Names:
+        ends: Names = {"source": dict(enumerate(self.inputs)), "sink": dict(enumerate(self.outputs))}
+        return ends | self.port_names() | self.state_names()
 
     def state_names(self) -> Names:
         raise NotImplementedError

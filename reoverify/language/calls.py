@@ -1,0 +1,121 @@
+"""The rules of the type checker for `f(…)`: a function, `enabled`, or a node with its datum."""
+
+import re
+from functools import partial
+
+from lark import Token
+
+from .. import limits
+from ..errors import did_you_mean
+from ..model.expressions import FALSE, TRUE, Expr, constant, equal
+from ..model.network import NodeName
+from ..model.types import NUMBER, EnumType, StructType, Type, UnionType, default, show
+from .checker import as_expr, as_type, check_unused, fold, limit_terms, meaning, rule
+from .datatypes import distinct
+from .parsing import Syntax, present
+from .scopes import Function, Scope
+from .selection import enabled
+
+_FEW_CALLS = 100
+"""A call that is only being checked is still expanded if it is this small and constant: it may be a range's bound."""
+
+
+def define_function(syntax: Syntax, scope: Scope) -> Function:
+    result, name, *parameters, body = present(syntax.children)
+    names = distinct((parameter.children[1] for parameter in parameters), scope)
+    types = dict(zip(names, (as_type(parameter.children[0], scope) for parameter in parameters)))
+    inner = scope.with_names({word: _unknown(type) for word, type in types.items()})
+    # Checking the body once finds its errors even if it is never called, and any recursion.
+    check_unused(partial(as_expr, expected=(result_type := as_type(result, scope))), body, inner)
+    parts = list(body.iter_subtrees())
+    called = [inner.get(part.children[0]) for part in parts if part.data == "call"]
+    calls = 1 + sum(one.calls for one in called if isinstance(one, Function))
+    uses_default = any(part.data == "name" and part.children[0] == "default" for part in parts)
+    return Function(str(name), tuple(types.items()), result_type, body, scope, calls, uses_default)
+
+
+@rule
+def call(syntax: Syntax, scope: Scope) -> Expr:
+    word, *arguments = present(syntax.children)
+    function = scope.get(word)
+    function = function.get("") if isinstance(function, dict) else function
+    if word == "enabled" and not isinstance(function, Function) and len(arguments) == 1:
+        return enabled(arguments[0], scope)
+    if isinstance(function, NodeName) and arguments:
+        return carries(function, arguments, scope)
+    if not isinstance(function, Function):
+        raise scope.error("unknown-name", f"'{word}' is not a function", word, did_you_mean(word, scope.names()))
+    if len(arguments) != len(function.parameters):
+        message = f"'{function.name}' takes {len(function.parameters)} argument(s), not {len(arguments)}"
+        raise scope.error("arguments", message, word)
+    bound = {name: as_expr(argument, scope, type) for (name, type), argument in zip(function.parameters, arguments)}
+    if scope.context.unused and (function.calls > _FEW_CALLS or any(one.op != "const" for one in bound.values())):
+        return _unknown(function.result)
+    limit_terms(function.calls * scope.context.copies, word, scope)
+    limits.checkpoint()
+    if function.uses_default:
+        bound = {name: _as_declared(bound[name], type) for name, type in function.parameters}
+    inner = function.scope.with_names(bound)
+    inner.context = scope.context._replace(lazy=True)
+    result = as_expr(function.body, inner, function.result)
+    return result if result.type is NUMBER else _as_declared(result, function.result)
+
+
+def _unknown(type: Type) -> Expr:
+    return Expr("var", type, value=0)
+
+
+def _as_declared(expr: Expr, type: Type) -> Expr:
+    """The same value, such that a `default` beside it is that of the declared type."""
+    if expr.type == type or default(expr.type) == default(type):
+        return expr
+    return constant(expr.value, type) if expr.op == "const" else Expr("ite", type, (TRUE, expr, expr))
+
+
+def carries(node: NodeName, arguments: list[Syntax], scope: Scope) -> Expr:
+    """`a(1, 2)`: the node fires with this datum."""
+    carried, type = Expr("datum", node.type, value=node.position), node.type
+    # Where an action of a transition system has several arguments, its data are their spellings.
+    if isinstance(type, EnumType) and not all(name.isidentifier() for name in type.names if name):
+        spelling = ", ".join(_spelled(argument, type, scope) for argument in arguments)
+        return equal(carried, constant(spelling, type)) if spelling in type.positions else FALSE
+    return equal(carried, _value(arguments, type, scope))
+
+
+def _spelled(syntax: Syntax, type: EnumType, scope: Scope) -> str:
+    if syntax.data == "quoted":
+        return str(syntax.children[0][1:-1])
+    if syntax.data == "array":
+        return f"[{', '.join(_spelled(item, type, scope) for item in syntax.children)}]"
+    if syntax.data == "call" and scope.get(word := syntax.children[0]) is None:
+        return f"{word}({', '.join(_spelled(item, type, scope) for item in present(syntax.children[1:]))})"
+    found = meaning(syntax, scope)
+    if syntax.data == "name" and not (isinstance(found, int) or (isinstance(found, Expr) and found.op == "const")):
+        word, words = syntax.children[0], set(re.findall(r"\w+", " ".join(type.names)))
+        if word not in words:
+            raise scope.error("unknown-name", f"no datum of this action has '{word}'", word, did_you_mean(word, words))
+        return str(word)
+    if (value := as_expr(syntax, scope)).op != "const":
+        raise scope.error("not-constant", "a constant is needed here", syntax)
+    return show(value.value, value.type)
+
+
+def _value(arguments: list[Syntax], type: Type, scope: Scope) -> Expr:
+    """A struct may be given as its members in order, `Person(Alice, 22)`, and a union as `member(value)`."""
+    first = arguments[0]
+    if len(arguments) > 1:
+        return _struct(arguments, type, first, scope)
+    if first.data == "call":
+        word, *inner = present(first.children)
+        if isinstance(type, UnionType) and word in type.names and inner:
+            position = type.names.index(word)
+            return fold(Expr("tagged", type, (_value(inner, type.parts[position], scope),), position))
+        if scope.get(word) == type:
+            return _struct(inner, type, word, scope)
+    return as_expr(first, scope, type)
+
+
+def _struct(arguments: list[Syntax], type: Type, where: Syntax | Token, scope: Scope) -> Expr:
+    if not isinstance(type, StructType) or len(arguments) != len(type.parts):
+        raise scope.error("arguments", f"a value of {type} is not made of {len(arguments)} parts", where)
+    return fold(Expr("tuple", type, tuple(_value([one], part, scope) for one, part in zip(arguments, type.parts))))

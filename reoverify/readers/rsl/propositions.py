@@ -1,0 +1,84 @@
+"""Propositions, which may use names that are declared further down."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from ...errors import InputError
+from ...language.checker import as_condition
+from ...language.parsing import MODELS, Syntax, inside
+from ...language.scopes import Scope
+from ...language.selection import ATOM_WORDS
+from ...model.expressions import Expr, active, conjoin, negate, rewrite
+from ...model.network import Names, NodeName
+from .variables import Variables
+from .wiring import Wiring
+
+
+def with_words(scope: Scope, words: Mapping[str, Expr]) -> Scope:
+    """Words such as `step` give way to the user's own names."""
+    return scope.with_names({word: meaning for word, meaning in words.items() if scope.get(word) is None})
+
+
+def in_any_order(definitions: list[Callable[[], None]]) -> None:
+    """Tries again those that fail, backwards and forwards, until none more succeeds."""
+    failed: dict[int, InputError] = {}
+    pending = list(range(len(definitions)))
+    while pending:
+        failed.clear()
+        for position in pending:
+            try:
+                definitions[position]()
+            except InputError as error:
+                failed[position] = error
+        if len(failed) == len(pending):
+            raise failed[min(failed)]
+        pending = list(reversed(failed))
+
+
+class Propositions:
+    """Those of one circuit. Each means what it does where it stands or, failing that, at the end of the script."""
+
+    def __init__(self, variables: Variables, wiring: Wiring, nested: bool) -> None:
+        self._variables, self._wiring, self._nested = variables, wiring, nested
+        self._postponed: list[Callable[[], None]] = []
+        self._defined: list[str] = []
+
+    def add(self, statement: Syntax) -> None:
+        try:
+            self._define(statement, self._variables.scope)
+        except InputError:
+            values = self._variables.values
+            used = [part.children[0] for part in self._parsed(statement)[1].iter_subtrees() if part.data == "name"]
+            numbers: Names = {name: values[name] for name in used if isinstance(values.get(name), int)}
+            self._postponed.append(partial(self._define_late, statement, numbers))
+
+    def finish(self) -> None:
+        in_any_order(self._postponed)
+        for name in self._defined if self._nested else ():
+            if isinstance(found := self._variables.values.get(name), Expr):
+                self._variables.values[name] = rewrite(found, self._among_own_nodes)
+
+    def _among_own_nodes(self, expr: Expr) -> Expr | None:
+        """`{a, b}` in a nested circuit speaks of the nodes that this circuit names."""
+        if expr.op != "only":
+            return expr if expr.op == "at" else None
+        root = self._wiring.root
+        listed = set(map(root, expr.value))
+        named = {root(node.position) for _, node, _ in self._variables.current() if isinstance(node, NodeName)}
+        return conjoin(active(node) if node in listed else negate(active(node)) for node in sorted(listed | named))
+
+    def _parsed(self, statement: Syntax) -> tuple[str, Syntax]:
+        word, definition = statement.children
+        if statement.data == "named_proposition":
+            return word[1:-1], MODELS.parse(self._variables.scope.source, "atom", inside(definition))
+        return str(word), definition
+
+    def _define_late(self, statement: Syntax, numbers: Names) -> None:
+        self._define(statement, with_words(self._variables.scope, ATOM_WORDS).with_names(numbers))
+
+    def _define(self, statement: Syntax, scope: Scope) -> None:
+        name, definition = self._parsed(statement)
+        if name in self._variables.values:
+            raise scope.error("duplicate", f"'{name}' is already in use in this circuit", statement)
+        self._variables.values[name] = as_condition(definition, scope)
+        self._defined.append(name)
