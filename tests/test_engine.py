@@ -72,3 +72,20 @@ def test_the_quick_proof_of_no_cycle_is_sound_and_often_succeeds():
                 proofs += 1
                 assert not cyclic, seed
     assert proofs > 50
+
+
+def test_a_component_with_many_ports_is_spread_along_its_partners():
+    text = """CONST n = 7; TYPE Data = int(0,0);
+        MODULE Arbiter { in: ask[n]; out: grant[n]; var: bool[n] waiting; var: int(0,n) last;
+          for (i in 0..n - 1) {
+            -[ {ask[i]} ]-> waiting[i] := true;
+            waiting[i] -[ {grant[i]} ]-> waiting[i] := false & last := i + 1; } }
+        CIRCUIT main {
+          for (i = 0; i < n; i++) { new FIFO1_FULL<0>(grant[i]; ask[i]); }
+          new Arbiter(ask; grant); }"""
+    network = read_rsl(text)
+    system, graph = System(network), explore(network)
+    assert system.reachable == as_set(system, graph.steps, ())
+    assert system.count_transitions(system.reachable) == len(graph.transitions(network))
+    large = System(read_rsl(text, defines={"n": "40"}))
+    assert large.count_states(large.reachable) == 41 * 2**40 and large.reachable.size() < 1000

@@ -6,7 +6,7 @@ from comparing import circuit, seeds
 from random_formulas import spell_mu
 
 import reoverify
-from reoverify.checking import fixpoints
+from reoverify.checking import checker, fixpoints
 from reoverify.symbolic import reachability
 from reoverify.symbolic.race import Race
 from reoverify.symbolic.system import System
@@ -47,6 +47,21 @@ def test_a_search_among_some_states_gives_the_same_verdicts(seed, monkeypatch):
 
     monkeypatch.setattr(System, "explore", slowly)
     assert answers(circuit(seed).text) == expected
+
+
+@seeds(15)
+def test_trying_moves_one_at_a_time_gives_the_same_verdicts(seed, monkeypatch):
+    expected = answers(circuit(seed).text)
+    monkeypatch.setattr(checker, "_PATIENCE_SECONDS", -1)
+    assert answers(circuit(seed).text) == expected
+
+
+def test_a_violation_that_needs_moves_to_coincide_is_still_found(monkeypatch):
+    monkeypatch.setattr(checker, "_PATIENCE_SECONDS", -1)
+    text = "CIRCUIT main { f = new FIFO1(A; B); g = new FIFO1(C; D); }"
+    assert len(reoverify.loads(text).check(ltl="G !(A & C)").run.steps) == 1
+    apart = reoverify.loads(text).check(ltl="G !(f.full & g.full)")
+    assert len(apart.run.steps) == 2 and "one at a time" in apart.notes[0]
 
 
 @seeds(10)

@@ -1,21 +1,26 @@
 """Answers questions about one system, sharing what it has computed between them."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 from ..errors import InputError, InternalError
 from ..limits import checkpoint
 from ..logic.formulas import FAIR, TRUE, Atom, Exists, Formula, Not, Or, Persist, Question, Reach, operands
+from ..model import expressions
 from ..model.expressions import Expr
 from ..model.network import Network
 from ..model.traces import Evidence
 from ..symbolic.diagrams import Bdd
 from ..symbolic.layout import STOPPED
-from ..symbolic.system import System
+from ..symbolic.system import System, TooEntangled
 from .fixpoints import Evaluator
 from .products import Products
 from .results import Info, Result
 from .runs import Fairness
+
+_PATIENCE_SECONDS = 3.0
 
 Assumptions = Sequence[tuple[str, Expr]]
 """Each is `fair`, `weak_fair` or `strong_fair`, with its atom."""
@@ -84,6 +89,23 @@ class Checker:
         return self._evaluators[fairness]
 
     def check(self, question: Question, assumptions: Assumptions = (), witness: bool = False) -> Result:
+        if not assumptions and _is_existential(question.formula, False, all_steps=False):
+            # What goes wrong without moves that coincide goes wrong with them too, and may be far quicker to show.
+            self.system.patience = _PATIENCE_SECONDS
+            try:
+                return self._check(question, (), witness)
+            except TooEntangled:
+                self.system.patience = float("inf")
+                other = copy(self)
+                other.system, other._evaluators = self.system.sequential(), {}
+                if not (result := other._check(question, (), False)) and not (result.failing and ~result.failing):
+                    note = "The run shown takes independent moves one at a time, so a shorter one may exist."
+                    return replace(result, notes=(*result.notes, note))
+            finally:
+                self.system.patience = float("inf")
+        return self._check(question, assumptions, witness)
+
+    def _check(self, question: Question, assumptions: Assumptions, witness: bool) -> Result:
         evaluator, reasons = self._violations(question.formula, assumptions)
         failing = self.products(self.system.space.any(products for _, _, products in reasons))
         idle = [] if failing else [one for one in question.premises if not self.somewhere(one, True, evaluator)]
@@ -169,20 +191,29 @@ class Checker:
         if not walk.here:
             raise InternalError("the verdict and its evidence disagree")
         explainer.show(walk, formula, holds, {})
-        return reviewed(self.system, kind, walk.trace(), tuple(explainer.notes), evaluator.fairness if fair else None)
+        return reviewed(
+            self.system, kind, walk.trace(), tuple(explainer.notes), evaluator.fairness if fair else None, formula
+        )
 
 
-def _is_existential(formula: Formula, holds: bool) -> bool:
-    """Whether what is found among some of the states stays true among more."""
+def _is_existential(formula: Formula, holds: bool, all_steps: bool = True) -> bool:
+    """Whether what is found among some of the states, and unless `all_steps` some of the steps, stays true among more."""
     match formula:
         case Atom():
             return True
-        case Reach(steps, goal, hold) if goal is hold is TRUE and len(steps.edges) == 2 and not steps.cyclic:
+        case Reach(steps, goal, hold) if (
+            goal is hold is TRUE
+            and len(steps.edges) == 2
+            and not steps.cyclic
+            and (all_steps or steps.edges[1] == [(expressions.TRUE, 0)])
+        ):
             return True
         case Not() | Or():
-            return all(_is_existential(part, holds != isinstance(formula, Not)) for part in operands(formula))
+            return all(
+                _is_existential(part, holds != isinstance(formula, Not), all_steps) for part in operands(formula)
+            )
         case Reach() | Persist():
-            return holds and all(_is_existential(part, True) for part in operands(formula))
+            return holds and all(_is_existential(part, True, all_steps) for part in operands(formula))
         case Exists(path):
             return holds and all(part.op != "state" for part in path.parts)
     return False

@@ -7,10 +7,13 @@ from typing import NamedTuple
 from ..model.expressions import Expr
 from ..model.network import Counts, End, allows
 from .behaviours import Behaviours
-from .diagrams import Bdd, Space
+from .diagrams import Bdd, Space, balanced
 from .encoding import Encoding
 from .layout import has_fallback
 from .regions import Region, find_regions
+
+_SECONDS_PER_NODE = 1e-5
+"""A join of large parts is often far larger than either, and cannot be interrupted."""
 
 
 class Factor(NamedTuple):
@@ -44,7 +47,7 @@ def join(space: Space, factors: list[Factor], keep: Collection[int], done: Joine
         if (height, index) not in done:
             if height:
                 left, right = subtree(height - 1, 2 * index), subtree(height - 1, 2 * index + 1)
-                space.tidy()
+                space.tidy(_SECONDS_PER_NODE * max(left.size(), right.size()) if height > 3 else 0)
             else:
                 left, right = factors[index].function, space.true
             done[height, index] = left.and_exists(right, space.cube(hidden_at.get((height, index), ())))
@@ -66,25 +69,41 @@ class Composer:
 
     def whole(self, keep: Collection[int]) -> Bdd:
         """All concurrent steps, with the labels in `keep`. The datum of a silent node is zero."""
-        space = self._space
         if self._network.actions:
-            steps = space.any(self.framed(region, self.steps(region, keep), keep) for region in self.regions)
-        else:
-            steps = join(space, self._everything, keep, self._joined.setdefault(frozenset(keep), {}))
-        return steps & space.all(
-            space.bit(bits.fires) | space.point(dict.fromkeys(bits.data, False))
+            return self.one_at_a_time(self.regions, keep)
+        return self._canonical(
+            join(self._space, self._everything, keep, self._joined.setdefault(frozenset(keep), {})), keep
+        )
+
+    def one_at_a_time(self, regions: Sequence[Region], keep: Collection[int], faults: bool = False) -> Bdd:
+        """The steps of any one of the regions, while everything else stands still."""
+        space, layout, state = self._space, self._layout, set(self._layout.state)
+
+        def padded(part: tuple[Bdd, set[int]], levels: set[int]) -> Bdd:
+            idle = levels - part[1]
+            return part[0] & space.unchanged(idle & state) & space.point(dict.fromkeys(idle - state, False))
+
+        def either(one: tuple[Bdd, set[int]], other: tuple[Bdd, set[int]]) -> tuple[Bdd, set[int]]:
+            levels = one[1] | other[1]
+            return padded(one, levels) | padded(other, levels), levels
+
+        parts = []
+        for region in sorted(regions, key=lambda region: min(map(self._rank.__getitem__, region.instances))):
+            nodes = [layout.nodes[node] for node in region.nodes]
+            own = {level for one in region.instances for level in self.behaviours.labels(one)} - set(
+                self._outside(region)
+            )
+            own = {level for level in own.union(node.fires for node in nodes) if level in keep}
+            own.update(level for one in region.instances for level in layout.instances[one].state)
+            parts.append((self.steps(region, keep, faults), own))
+        return self._canonical(padded(balanced(either, parts or [(space.false, state)]), state.union(keep)), keep)
+
+    def _canonical(self, steps: Bdd, keep: Collection[int]) -> Bdd:
+        return steps & self._space.all(
+            self._space.bit(bits.fires) | self._space.point(dict.fromkeys(bits.data, False))
             for bits in self._layout.nodes.values()
             if bits.data and bits.data[0] in keep
         )
-
-    def framed(self, region: Region, steps: Bdd, keep: Collection[int]) -> Bdd:
-        """Steps of a region, while everything else stands still."""
-        layout, inside = self._layout, set(region.instances)
-        still = [level for position, bits in layout.instances.items() if position not in inside for level in bits.state]
-        own = {level for instance in region.instances for level in self.behaviours.labels(instance)}
-        own = own.union(layout.nodes[node].fires for node in region.nodes).difference(self._outside(region))
-        silent = self._space.point({level: False for level in keep if level not in own})
-        return steps & self._space.unchanged(still) & silent
 
     def steps(self, region: Region, keep: Collection[int] = (), faults: bool = False) -> Bdd:
         """The steps of one region, over its own instances' state; with `faults`, those that fault."""
@@ -107,7 +126,8 @@ class Composer:
             relation = space.given(self.behaviours.relation(instance, faults), silent)
             labels = [level for level in self.behaviours.labels(instance) if level not in silent]
             factors.append(Factor(self._rank[instance], relation, labels))
-        factors += [factor for node in region.nodes if (factor := self._node(node)).function != space.true]
+        inside = set(region.instances)
+        factors += [factor for node in region.nodes if (factor := self._node(node, inside)).function != space.true]
         movers = [bits[instance].mark if faults else bits[instance].moves for instance in region.instances]
         factors.append(self._overall(~space.point(dict.fromkeys(movers, False)), movers))
         if network.actions:
@@ -123,8 +143,10 @@ class Composer:
     def _overall(self, function: Bdd, labels: list[int]) -> Factor:
         return Factor(len(self._rank), function, labels)
 
-    def _node(self, position: int) -> Factor:
-        node, (writers, readers) = self._network.nodes[position], self._network.ends[position]
+    def _node(self, position: int, inside: set[int]) -> Factor:
+        """The rule of a node, at which only the instances `inside` may be active."""
+        node = self._network.nodes[position]
+        writers, readers = ([end for end in side if end.instance in inside] for side in self._network.ends[position])
         fires, ports = self._layout.nodes[position].fires, self._levels(writers + readers)
         allowed = self._space.any(
             self.encoding.condition(rule.when)

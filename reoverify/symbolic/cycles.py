@@ -21,23 +21,24 @@ def recurrent(space: Space, events: Sequence[Event], zone: Bdd, state: set[int])
         # In a region, an instance that stands still may move elsewhere in the same step, so only its own bits are sure.
         after = space.all(_projections(space, event.members, local, set(event.state))) if event.members else local
         moves.append(event.relation & local & after.and_exists(event.unchanged, event.current))
-    rising, falling = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
-    stale = set(range(len(events)))
+    touching = defaultdict[int, list[int]](list)
+    for position, event in enumerate(events):
+        for level in event.state:
+            touching[level].append(position)
+    stale, downwards = set(touching), True
+    # One pass in each direction follows a chain of consequences to its end, whichever way it runs.
     while stale:
-        space.tidy()
-        touched = set()
-        for position in stale:
-            for level in events[position].state:
-                changes = moves[position] & (space.bit(level) ^ space.bit(level + 1))
-                for movers, found in ((rising, changes - space.bit(level)), (falling, changes & space.bit(level))):
-                    (movers[level].add if found else movers[level].discard)(position)
-                touched.add(level)
-        stale = set()
-        for level in touched:
-            if not (rising[level] and falling[level]):
-                for position in rising[level] | falling[level]:
-                    moves[position] &= space.unchanged([level])
-                    stale.add(position)
+        for level in sorted(touching, reverse=not downwards):
+            if level in stale:
+                space.tidy()
+                now, then = space.bit(level), space.bit(level + 1)
+                if not all(any(moves[k] & change for k in touching[level]) for change in (then - now, now - then)):
+                    for position in touching[level]:
+                        if (kept := moves[position] & now.iff(then)) != moves[position]:
+                            moves[position] = kept
+                            stale.update(events[position].state)
+                stale.remove(level)
+        downwards = not downwards
     return zone & space.any(move.exists(event.following) for move, event in zip(moves, events) if move)
 
 

@@ -240,10 +240,13 @@ class Space:
         finally:
             self._deadline = outer
 
-    def tidy(self) -> None:
-        """Called between operations. OxiDD itself collects garbage only when its capacity is nearly used up."""
+    def tidy(self, expected: float = 0) -> None:
+        """Called between operations, with the seconds that the next is `expected` to take if that is long.
+
+        OxiDD itself collects garbage only when its capacity is nearly used up.
+        """
         checkpoint()
-        if monotonic() > self._deadline:
+        if monotonic() + expected > self._deadline:
             raise OutOfTime
         if self._manager.approx_num_inner_nodes() > self._next_collection:
             self._manager.gc()

@@ -5,17 +5,22 @@ from typing import NamedTuple
 
 from .composition import Composer, Factor, join
 from .diagrams import Bdd, Space, Template
+from .regions import Region
 from .shapes import Shape, Shapes
+
+_MANY_BITS = 32
 
 
 class Event(NamedTuple):
     relation: Bdd
     state: list[int]
-    """The state bits of the instances that take part. It may read features and topologies too."""
+    """The state bits that take part. It may read features and topologies too."""
     current: Bdd
     following: Bdd
     unchanged: Bdd
     guard: Bdd
+    region: Region
+    """Where it happens."""
     fired: frozenset[int] = frozenset()
     """Nodes that are sure to fire in it."""
     members: Sequence[list[int]] = ()
@@ -23,12 +28,11 @@ class Event(NamedTuple):
 
 
 def make_event(
-    space: Space, relation: Bdd, state: list[int], fired: frozenset[int], members: Sequence[list[int]] = ()
+    space: Space, relation: Bdd, state: list[int], region: Region, fired: frozenset[int], members: Sequence[list[int]]
 ) -> Event:
     current, following = space.cube(state), space.cube([level + 1 for level in state])
-    return Event(
-        relation, state, current, following, space.unchanged(state), relation.exists(following), fired, members
-    )
+    guard = relation.exists(following)
+    return Event(relation, state, current, following, space.unchanged(state), guard, region, fired, members)
 
 
 def any_guard(space: Space, events: Sequence[Event]) -> Bdd:
@@ -45,7 +49,7 @@ def find_events(composer: Composer) -> list[Event]:
         if found is None:
             members = sorted(filter(None, (layout.instances[instance].state for instance in region.instances)))
             state = [level for own in members for level in own]
-            events.append(make_event(space, composer.steps(region), state, frozenset(), members))
+            events.append(make_event(space, composer.steps(region), state, region, frozenset(), members))
         for shape in found or ():
             state = [level for instance in shape for level in layout.instances[instance].state]
             levels = state + [level + 1 for level in state]
@@ -56,8 +60,23 @@ def find_events(composer: Composer) -> list[Event]:
             key = (*[composer.behaviours.of[instance] for instance in shape], *shape.values(), *wiring)
             if key not in templates:
                 templates[key] = Template(space, _relation(composer, shape), levels)
-            events.append(make_event(space, templates[key].at(levels), state, frozenset(nodes)))
+            relation = templates[key].at(levels)
+            if len(state) > _MANY_BITS:
+                relation, state = _without_bystanders(space, relation, sorted(state))
+            events.append(make_event(space, relation, state, Region(list(nodes), list(shape)), frozenset(nodes), ()))
     return [event for event in events if event.relation]
+
+
+def _without_bystanders(space: Space, relation: Bdd, state: list[int]) -> tuple[Bdd, list[int]]:
+    """The relation without the bits that it neither reads nor changes, and the bits that are left."""
+    smaller = relation.exists(space.cube(level + twin for level in state for twin in (0, 1)))
+    if smaller & space.unchanged(state) == relation:
+        return smaller, []
+    if len(state) == 1:
+        return relation, state
+    relation, upper = _without_bystanders(space, relation, state[: len(state) // 2])
+    relation, lower = _without_bystanders(space, relation, state[len(state) // 2 :])
+    return relation, upper + lower
 
 
 def _relation(composer: Composer, shape: Shape) -> Bdd:

@@ -9,6 +9,7 @@ from ..model.expressions import FALSE, TRUE
 from ..model.network import Network, allows
 from ..model.partition import Partition
 from ..model.types import ArrayType, Type
+from .hubs import shares
 from .order import line_up
 from .scalars import scalars
 
@@ -50,10 +51,12 @@ class Layout:
         self.levels = SPARE.stop
         self._label_stride = 2 if any(map(has_fallback, {one.automaton for one in network.instances})) else 1
         self.features: dict[str, int] = {}
-        self.instances: dict[int, InstanceBits] = {}
         self.nodes: dict[int, NodeBits] = {}
-        self._interleaved = _interleaved_groups(network)
+        self._interleaved, self._shares = _interleaved_groups(network), shares(network)
+        self._shared = {(hub, *one) for own in self._shares.values() for hub, _, all in own for one in all}
         self._fields: dict[tuple[int, int], Field] = {}
+        self._moves: dict[int, int] = {}
+        self._ports: dict[tuple[int, int], int] = {}
         for item in self.line:
             if isinstance(item, str):
                 self.features[item] = self._take(1)
@@ -61,32 +64,50 @@ class Layout:
                 self._place(item)
         for node in range(len(network.nodes)):
             self._place_node(node)
+        self.instances = {position: self._bits(position) for position in self._moves}
         self.state = [level for bits in self.instances.values() for level in bits.state]
 
     def _take(self, count: int) -> int:
         self.levels += count
         return self.levels - count
 
+    def _bits(self, position: int) -> InstanceBits:
+        automaton, nodes = self._network.instances[position][1:3]
+        moves, stride = self._moves[position], self._label_stride
+        ports = [self._ports.get((position, k)) or self.nodes[node].fires for k, node in enumerate(nodes)]
+        variables = [self._fields[position, k] for k in range(len(automaton.variables))]
+        state = [level for field in variables for scalar in field for level in scalar]
+        return InstanceBits(moves, moves + stride, moves + 2 * stride, ports, variables, state)
+
     def _place(self, position: int) -> None:
         automaton, nodes = self._network.instances[position][1:3]
-        for port, node in zip(automaton.ports, nodes):
-            if not port.writes:
-                self._place_node(node)
-        stride = self._label_stride
-        moves = self._take(3 * stride)
-        own = {k: self._take(stride) for k, node in enumerate(nodes) if not self._fires_with(position, k, node)}
-        variables = [self._field((position, k), one.type, 2) for k, one in enumerate(automaton.variables)]
-        for node in nodes:
-            self._place_node(node)
-        ports = [own.get(k) or self.nodes[node].fires for k, node in enumerate(nodes)]
-        state = [level for field in variables for scalar in field for level in scalar]
-        self.instances[position] = InstanceBits(moves, moves + stride, moves + 2 * stride, ports, variables, state)
+        away = {one.port for node in nodes for one in self._shares.get(node, ()) if one.instance == position}
+        ports = [port for port in range(len(nodes)) if port not in away]
+        for port in ports:
+            if not automaton.ports[port].writes:
+                self._place_node(nodes[port])
+        self._moves[position] = self._take(3 * self._label_stride)
+        for port in ports:
+            self._place_port(position, port)
+        for index, variable in enumerate(automaton.variables):
+            self._place_field((position, index), variable.type, 2, None)
+        for port in ports:
+            self._place_node(nodes[port])
+
+    def _place_port(self, position: int, port: int) -> None:
+        if not self._fires_with(position, port, self._network.instances[position].nodes[port]):
+            self._ports[position, port] = self._take(self._label_stride)
 
     def _place_node(self, node: int) -> None:
         if node not in self.nodes:
             fires = self._take(self._label_stride)
-            datum = self._field((-1, node), self._network.nodes[node].type, self._label_stride)
+            datum = self._place_field((-1, node), self._network.nodes[node].type, self._label_stride, None)
             self.nodes[node] = NodeBits(fires, datum, [level for scalar in datum for level in scalar])
+            for hub, port, elements in self._shares.get(node, ()):
+                self._place_port(hub, port)
+                for variable, index in elements:
+                    type = self._network.instances[hub].automaton.variables[variable].type
+                    self._place_field((hub, variable), type, 2, index)
 
     def _fires_with(self, position: int, port: int, node: int) -> bool:
         instance, rules, ends = self._network.instances[position], self._network.nodes[node], self._network.ends[node]
@@ -103,13 +124,19 @@ class Layout:
                 return False
         return True
 
-    def _field(self, key: tuple[int, int], type: Type, stride: int) -> Field:
+    def _place_field(self, key: tuple[int, int], type: Type, stride: int, element: int | None) -> Field:
+        """One element of an array that a hub shares out, or with None all that it does not."""
         if key in self._interleaved:
             if key not in self._fields:
                 self._interleave(self._interleaved[key])
             return self._fields[key]
-        widths = [scalar.width for scalar in scalars(type)]
-        return [list(range(self._take(stride * width), self.levels, stride)) for width in widths]
+        parts = scalars(type)
+        field = self._fields.setdefault(key, [[]] * len(parts))
+        each = len(parts) // type.length if isinstance(type, ArrayType) else len(parts)
+        for k in range(len(parts)) if element is None else range(element * each, (element + 1) * each):
+            if element is not None or (*key, k // each) not in self._shared:
+                field[k] = list(range(self._take(stride * parts[k].width), self.levels, stride))
+        return field
 
     def _interleave(self, group: dict[tuple[int, int], Type]) -> None:
         """Bits that are copied to each other or added up go side by side: narrow parts first, then by significance."""

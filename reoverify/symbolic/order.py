@@ -16,8 +16,10 @@ _CLEARLY_BETTER = 1.5
 def line_up(network: Network) -> list[int | str]:
     """Positions of instances, and names of features."""
     graph = Topology(network)
-    # Saturation works from the bottom up, so that is where sources and hubs belong.
-    line = _arranged(graph)[::-1]
+    # Saturation works from the bottom up, so that is where sources belong. The state of a component with very many
+    # ports usually says which of them is meant, and a diagram must know that before it meets their partners.
+    hubs = {vertex for vertex in graph.hubs if vertex < len(network.instances)}
+    line = sorted(reversed(_arranged(graph)), key=lambda vertex: vertex not in hubs)
     if len(network.instances) == 1:
         # In each state of a lone automaton few features matter, so there the state comes first.
         return [graph.items[vertex] for vertex in sorted(line, key=bool)]

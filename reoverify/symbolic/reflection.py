@@ -52,6 +52,6 @@ class Reflection:
         for event in self._events[len(self._reflected) :]:
             state, *members = ([levels[level] for level in own] for own in (event.state, *event.members))
             self._reflected.append(
-                make_event(space, space.reordered(event.relation, levels), state, event.fired, members)
+                make_event(space, space.reordered(event.relation, levels), state, event.region, event.fired, members)
             )
         return self._reflected

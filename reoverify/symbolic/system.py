@@ -1,6 +1,7 @@
 """A Network as sets of states and relations between them, each built when a question first needs it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 
 from ..limits import checkpoint
@@ -18,6 +19,10 @@ from .regions import Region
 from .relations import Relation, StateBits
 
 
+class TooEntangled(Exception):
+    """So many moves can coincide, in so many ways, that their relation is slow to build."""
+
+
 class System:
     """A set of states is a set of (state, product) pairs. A `step` is a condition on a state and the labels."""
 
@@ -28,9 +33,19 @@ class System:
         self.space = self.encoding.space
         self.composer = Composer(self.encoding)
         self.initial = self.encoding.initial & self.encoding.feature_model
+        self.patience = float("inf")
+        """How many seconds building one concurrent relation may take before that raises TooEntangled."""
+        self._steps: Callable[[frozenset[int]], Bdd] = self.composer.whole
         self._reached: Bdd | None = None
         self._labelled: dict[frozenset[int], tuple[Bdd, Bdd]] = {}
         self._pairs: dict[Bdd, Bdd] = {}
+
+    def sequential(self) -> "System":
+        """The same states with only some of the steps: those of a single event. Their relation is always small."""
+        other, regions = copy(self), [event.region for event in self.events]
+        other._steps = lambda keep: self.composer.one_at_a_time(regions, keep)
+        other._labelled, other._pairs, other.patience = {}, {}, float("inf")
+        return other
 
     @cached_property
     def bits(self) -> StateBits:
@@ -42,7 +57,7 @@ class System:
 
     @cached_property
     def _reachability(self) -> Reachability:
-        return Reachability(self.encoding, self.events, lambda: self.relation(self.space.true))
+        return Reachability(self.encoding, self.events, lambda: Relation(self._steps(frozenset()), self.bits))
 
     @cached_property
     def _exploration(self) -> tuple[Race, BreadthFirst]:
@@ -106,7 +121,10 @@ class System:
     def labelled(self, keep: frozenset[int]) -> Bdd:
         """All concurrent steps, with exactly the labels in `keep`."""
         if keep not in self._labelled:
-            self._labelled[keep] = self.composer.whole(keep), self.space.cube(keep)
+            with self.space.turn(self.patience):
+                self._labelled[keep] = self._steps(keep), self.space.cube(keep)
+            if keep not in self._labelled:
+                raise TooEntangled
         return self._labelled[keep][0]
 
     def relation(self, step: Bdd, bits: StateBits | None = None) -> Relation:
@@ -167,7 +185,7 @@ class System:
 
     def faulty_steps(self, region: Region) -> Bdd:
         """With all labels."""
-        return self.composer.framed(region, self.composer.steps(region, self.labels, faults=True), self.labels)
+        return self.composer.one_at_a_time([region], self.labels, faults=True)
 
     def products_of(self, states: Bdd) -> Bdd:
         """The products in which the set has a state."""
