@@ -6,6 +6,7 @@ import pytest
 from circuits import random_circuit, read_rsl
 
 from reoverify.explicit.graph import explore, products
+from reoverify.symbolic import localising
 from reoverify.symbolic.reflection import Reflection
 from reoverify.symbolic.saturation import Saturation
 from reoverify.symbolic.system import System
@@ -89,3 +90,13 @@ def test_a_component_with_many_ports_is_spread_along_its_partners():
     assert system.count_transitions(system.reachable) == len(graph.transitions(network))
     large = System(read_rsl(text, defines={"n": "40"}))
     assert large.count_states(large.reachable) == 41 * 2**40 and large.reachable.size() < 1000
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_copies_of_features_reach_the_same_states(seed, monkeypatch):
+    system = System(read_rsl(random_circuit(seed, features=True, context=seed % 2 == 0)))
+    expected = system.relation(system.space.true).closure(system.initial, system.space.true, forward=True)
+    # Once the features are copied, each guards few enough.
+    monkeypatch.setattr(localising, "HUB_DEGREE", 1)
+    monkeypatch.setattr(localising, "_INSTANCES_PER_COPY", 1)
+    assert system.reachable == expected

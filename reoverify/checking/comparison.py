@@ -93,7 +93,7 @@ class Comparison:
         if overlay.features:
             chosen = next(iter(self._products(difference.product)))
             details["product"] = [name for name in self._features.network.features.names if name in chosen]
-            where = f"In the product {{{', '.join(details['product'])}}}, "
+            where = f"In the product with {listing(details['product'], 20) if chosen else 'no features'}, "
         holding, other = self._names[difference.side], self._names[1 - difference.side]
         sentence = f"{where}this formula holds in {holding} and not in {other}:"
         return [f"{sentence[0].upper()}{sentence[1:]}\n  {formula}"], details

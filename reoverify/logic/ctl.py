@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lark import Token, Tree
 
-from ..language.checker import meaning
+from ..language.checker import check_unused, meaning
 from ..language.parsing import Grammar, Syntax
 from ..language.printing import unparse
 from ..language.scopes import Scope
@@ -111,7 +111,10 @@ class _States:
                 found = [neg(of(first)) if syntax.data == "implies" else of(first)]
                 decisive = FALSE if syntax.data == "conjunction" else TRUE
                 for part in parts:
-                    found += [] if decisive in found and needs_guard(part) else [of(part)]
+                    if decisive in found and needs_guard(part):
+                        check_unused(self.of, part, scope)
+                    else:
+                        found.append(of(part))
                 return both(found) if decisive is FALSE else either(found)
             case "iff" | "xor", [left, right]:
                 same = either([both([of(left), of(right)]), both([neg(of(left)), neg(of(right))])])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..language.checker import as_condition
+from ..language.checker import as_condition, check_unused
 from ..language.parsing import Grammar, Syntax
 from ..language.printing import unparse
 from ..language.scopes import Scope
@@ -57,8 +57,10 @@ class _Paths:
                 found = [no(first) if syntax.data == "implies" else yes(first)]
                 decisive = FALSE if (syntax.data == "conjunction") == holds else TRUE
                 for part in parts:
-                    decided = any(one.op == "atom" and one.atom is decisive for one in found)
-                    found += [] if decided and needs_guard(part) else [yes(part)]
+                    if any(one.op == "atom" and one.atom is decisive for one in found) and needs_guard(part):
+                        check_unused(lambda syntax, inner: self.of(syntax, inner, holds), part, scope)
+                    else:
+                        found.append(yes(part))
                 return all_of(*found) if syntax.data == "conjunction" else any_of(*found)
             case "iff", [left, right]:
                 return all_of(any_of(no(left), yes(right)), any_of(yes(left), no(right)))

@@ -1,6 +1,7 @@
 """Typed expressions, for guards, updates, atoms and feature constraints alike."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any, Literal
 
 from ..errors import Location
@@ -135,10 +136,16 @@ def speaks_of_step(expr: Expr) -> bool:
     return any(part.op in STEP_OPS for part in subexpressions(expr, "enabled"))
 
 
-def rewrite(expr: Expr, replacement: Callable[[Expr], Expr | None]) -> Expr:
-    """`expr` with each outermost part replaced for which `replacement` gives one."""
-    if (replaced := replacement(expr)) is not None:
-        return replaced
-    if not expr.args:
-        return expr
-    return Expr(expr.op, expr.type, tuple(rewrite(a, replacement) for a in expr.args), expr.value, expr.where)
+def rewrite(
+    expr: Expr, replacement: Callable[[Expr], Expr | None], finish: Callable[[Expr], Expr] = lambda part: part
+) -> Expr:
+    """`expr` with each outermost part replaced for which `replacement` gives one. All others pass through `finish`."""
+
+    @cache
+    def visit(part: Expr) -> Expr:
+        if (replaced := replacement(part)) is not None:
+            return replaced
+        args = tuple(map(visit, part.args))
+        return finish(Expr(part.op, part.type, args, part.value, part.where) if args else part)
+
+    return visit(expr)

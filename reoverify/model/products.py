@@ -8,7 +8,7 @@ from typing import Any
 
 from .automata import Assignment, Automaton, Transition
 from .evaluation import Fault, Undefined, evaluate
-from .expressions import FALSE, TRUE, Expr, conjoin, constant, disjoin, negate
+from .expressions import FALSE, TRUE, Expr, conjoin, constant, disjoin, negate, rewrite
 from .modal import ModalNetwork
 from .network import FeatureModel, InstanceName, Network
 
@@ -33,17 +33,8 @@ def folded(expr: Expr) -> Expr:
 
 
 def substitute(expr: Expr, replacement: Replacement, fold: Callable[[Expr], Expr] = folded) -> Expr:
-    """Like `rewrite`, but folds each operator that it rebuilds, and visits a shared part once."""
-    done: dict[Expr, Expr] = {}
-
-    def visit(part: Expr) -> Expr:
-        if part not in done:
-            done[part] = replacement(part) or fold(
-                Expr(part.op, part.type, tuple(map(visit, part.args)), part.value, part.where) if part.args else part
-            )
-        return done[part]
-
-    return visit(expr)
+    """Like `rewrite`, but folds each operator that it rebuilds."""
+    return rewrite(expr, replacement, fold)
 
 
 def map_transition(transition: Transition, change: Callable[[Expr], Expr]) -> Transition:

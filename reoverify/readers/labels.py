@@ -20,7 +20,7 @@ _DEEPEST_TYPE = 32
 
 def parse_label(text: str, separator: str, where: Location | None = None) -> Label:
     """Text that has no such structure is the name of one action."""
-    parts = _split(decoded(text, where), separator)
+    parts = _split(text := re.sub(r"\s*\n\s*", " ", decoded(text, where)), separator)
     label = tuple(_action(part) for part in (parts if all(parts) else [text.strip()]) if part not in ("", "tau"))
     if len(dict(label)) < len(label):
         raise InputError("label", "an action occurs twice in this label, but can happen only once in a step", where)

@@ -208,6 +208,18 @@ class Space:
                         paths_to[child] = paths_to.get(child, false) | longer
         return Bdd(paths_to.get(self.true.raw, false))
 
+    def copied(self, function: Bdd, levels: Mapping[int, int]) -> Bdd:
+        """A function of another space, on these levels of this one."""
+        made: dict[BCDDFunction, BCDDFunction] = {}
+
+        def own(raw: BCDDFunction) -> BCDDFunction:
+            return made[raw] if raw in made else (self.true if raw.satisfiable() else self.false).raw
+
+        for node, level, high, low in sorted(_nodes(function.raw), key=lambda node: -node[1]):
+            checkpoint()
+            made[node] = self.raw_bit(levels[level]).ite(own(high), own(low))
+        return Bdd(own(function.raw))
+
     def count(self, function: Bdd, bits: int) -> int:
         """The number of members of a set that depends on no more than `bits` bits."""
         return function.raw.sat_count(self.levels) >> (self.levels - bits)

@@ -11,6 +11,7 @@ from .topology import HUB_DEGREE, Topology
 _NARROW = 4
 """A line that no more wires cross than this is as good as any."""
 _CLEARLY_BETTER = 1.5
+_FEW_FEATURES = 2
 
 
 def line_up(network: Network) -> list[int | str]:
@@ -19,7 +20,7 @@ def line_up(network: Network) -> list[int | str]:
     # Saturation works from the bottom up, so that is where sources belong. The state of a component with very many
     # ports usually says which of them is meant, and a diagram must know that before it meets their partners.
     hubs = {vertex for vertex in graph.hubs if vertex < len(network.instances)}
-    line = sorted(reversed(_arranged(graph)), key=lambda vertex: vertex not in hubs)
+    line = sorted(_arranged(graph)[::-1], key=lambda vertex: vertex not in hubs)
     if len(network.instances) == 1:
         # In each state of a lone automaton few features matter, so there the state comes first.
         return [graph.items[vertex] for vertex in sorted(line, key=bool)]
@@ -28,6 +29,9 @@ def line_up(network: Network) -> list[int | str]:
     guards = {vertex: users for vertex, users in graph.users.items() if users and vertex >= len(network.instances)}
     first = {feature: min(map(place.__getitem__, users)) for feature, users in guards.items()}
     moved = {feature: at for feature, at in first.items() if place[feature] >= at - HUB_DEGREE}
+    # Below all that they guard, features tie no event to the top; but k of them can make 2^2^k nodes there.
+    spread = [feature for feature, users in guards.items() if len(users) > HUB_DEGREE]
+    moved |= dict.fromkeys(spread if len(spread) <= _FEW_FEATURES else (), len(line))
     line.sort(key=lambda vertex: (moved[vertex], 0) if vertex in moved else (place[vertex], 1))
     return [graph.items[vertex] for vertex in line]
 

@@ -36,11 +36,12 @@ class Reachability:
         self._encoding, self._space, self._events, self._steps = encoding, encoding.space, events, steps
         self._reflection = Reflection(encoding, events)
 
-    def forwards(self, start: Bdd) -> tuple[Race, BreadthFirst]:
+    def forwards(self, start: Bdd, *favourites: Contestant) -> tuple[Race, BreadthFirst]:
         """The search in the race tells what has been reached so far."""
         space, saturation = self._space, Saturation(self._space, self._events, forward=True)
         search = BreadthFirst(self._steps, start, space.true, forward=True)
         contestants = [
+            *favourites,
             Contestant(1, lambda: saturation.close(start, space.true)),
             Contestant(_OUTSIDER_SHARE, search),
             Contestant(_OUTSIDER_SHARE, self._reflection.search(start, space.true, forward=True)),

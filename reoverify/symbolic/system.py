@@ -13,7 +13,8 @@ from .diagrams import Bdd
 from .encoding import Encoding
 from .events import Event, any_guard, find_events
 from .layout import STOPPED, Layout
-from .race import Race
+from .localising import localised
+from .race import Contestant, Race
 from .reachability import BreadthFirst, Reachability
 from .regions import Region
 from .relations import Relation, StateBits
@@ -61,7 +62,22 @@ class System:
 
     @cached_property
     def _exploration(self) -> tuple[Race, BreadthFirst]:
-        return self._reachability.forwards(self.initial)
+        return self._reachability.forwards(self.initial, Contestant(1, self._by_local_features))
+
+    @cached_property
+    def _localised(self) -> tuple["System", dict[str, str]] | None:
+        larger = localised(self.network, self.layout.line) if self.layout.features else None
+        return larger and (System(larger.network, larger.line), larger.originals)
+
+    def _by_local_features(self) -> Bdd | None:
+        if not self._localised:
+            return None
+        larger, originals = self._localised
+        for _ in larger.explore():
+            self.space.tidy()
+        levels = {level: self.layout.features[originals[name]] for name, level in larger.layout.features.items()}
+        levels |= zip(larger.layout.state, self.layout.state)
+        return self.space.copied(larger.reachable, levels) & self.encoding.feature_model
 
     def explore(self) -> Iterator[Bdd]:
         """Ever larger parts of the reachable states, for as long as finding them all takes."""
@@ -165,13 +181,26 @@ class System:
 
     def recurrent(self, zone: Bdd, step: Bdd) -> Bdd:
         """A part of `zone` that holds every cycle in it of such steps."""
-        space, events, nodes, state = self.space, self.events, self.layout.nodes, set(self.layout.state)
+        space, events, state = self.space, self.events, set(self.layout.state)
         if (source := self.for_some_step(step)) != step:
-            events = [event for event in events if step & space.cube(nodes[node].fires for node in event.fired)]
+            needed = step.support() & self.labels
+            events = [self._restricted(event, step, needed) for event in events]
+            events = [event for event in events if event.relation]
         # What `step` says of the state is a far smaller diagram than `zone`, and often enough to leave nothing.
         for candidates in (source, zone) if source != space.true else (zone,):
             zone = zone and zone & recurrent(space, events, candidates & source, state)
         return zone
+
+    def _restricted(self, event: Event, step: Bdd, needed: set[int]) -> Event:
+        """Without the moves that are part of no such step, whatever happens elsewhere. `step` reads `needed`."""
+        space, nodes = self.space, self.layout.nodes
+        if not step & space.cube(nodes[node].fires for node in event.fired):
+            return event._replace(relation=space.false)
+        own = needed.intersection(nodes[node].fires for node in event.region.nodes)
+        if event.fired or not own:
+            return event
+        allowed = step.exists(space.cube(needed - own) & self.bits.current)
+        return event._replace(relation=self.composer.steps(event.region, own).and_exists(allowed, space.cube(own)))
 
     def may_cycle(self, zone: Bdd, step: Bdd) -> bool:
         return bool(self.recurrent(zone, step))
