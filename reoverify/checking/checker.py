@@ -7,8 +7,8 @@ from functools import cached_property
 
 from ..errors import InputError, InternalError
 from ..limits import checkpoint
-from ..logic.formulas import FAIR, TRUE, Atom, Exists, Formula, Not, Or, Persist, Question, Reach, operands
-from ..model import expressions
+from ..logic.formulas import FAIR, TRUE, Exists, Formula, Not, Or, Question, Reach
+from ..logic.polarity import is_existential
 from ..model.expressions import Expr
 from ..model.network import Network
 from ..model.traces import Evidence
@@ -89,7 +89,7 @@ class Checker:
         return self._evaluators[fairness]
 
     def check(self, question: Question, assumptions: Assumptions = (), witness: bool = False) -> Result:
-        if not assumptions and _is_existential(question.formula, False, all_steps=False):
+        if not assumptions and is_existential(question.formula, False, all_steps=False):
             # What goes wrong without moves that coincide goes wrong with them too, and may be far quicker to show.
             self.system.patience = _PATIENCE_SECONDS
             try:
@@ -125,7 +125,7 @@ class Checker:
     def _violations(self, formula: Formula, assumptions: Assumptions) -> tuple[Evaluator, list[Reason]]:
         """While exploring takes long, look for a violation in every product among the states found so far."""
         family = self.family
-        for part in self.system.explore() if not assumptions and _is_existential(formula, False) else ():
+        for part in self.system.explore() if not assumptions and is_existential(formula, False) else ():
             self._refuse_faults(part)
             reasons = list(self._reasons(formula, False, Evaluator(self.system, part)))
             if family <= self.system.space.any(products for _, _, products in reasons):
@@ -194,26 +194,3 @@ class Checker:
         return reviewed(
             self.system, kind, walk.trace(), tuple(explainer.notes), evaluator.fairness if fair else None, formula
         )
-
-
-def _is_existential(formula: Formula, holds: bool, all_steps: bool = True) -> bool:
-    """Whether what is found among some of the states, and unless `all_steps` some of the steps, stays true among more."""
-    match formula:
-        case Atom():
-            return True
-        case Reach(steps, goal, hold) if (
-            goal is hold is TRUE
-            and len(steps.edges) == 2
-            and not steps.cyclic
-            and (all_steps or steps.edges[1] == [(expressions.TRUE, 0)])
-        ):
-            return True
-        case Not() | Or():
-            return all(
-                _is_existential(part, holds != isinstance(formula, Not), all_steps) for part in operands(formula)
-            )
-        case Reach() | Persist():
-            return holds and all(_is_existential(part, True, all_steps) for part in operands(formula))
-        case Exists(path):
-            return holds and all(part.op != "state" for part in path.parts)
-    return False

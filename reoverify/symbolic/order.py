@@ -20,7 +20,8 @@ def line_up(network: Network) -> list[int | str]:
     # Saturation works from the bottom up, so that is where sources belong. The state of a component with very many
     # ports usually says which of them is meant, and a diagram must know that before it meets their partners.
     hubs = {vertex for vertex in graph.hubs if vertex < len(network.instances)}
-    line = sorted(_arranged(graph)[::-1], key=lambda vertex: vertex not in hubs)
+    line = _arranged(graph)[::-1]
+    line.sort(key=lambda vertex: vertex not in hubs)
     if len(network.instances) == 1:
         # In each state of a lone automaton few features matter, so there the state comes first.
         return [graph.items[vertex] for vertex in sorted(line, key=bool)]
