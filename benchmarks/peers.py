@@ -18,14 +18,17 @@ def nusmv(twin, live):
         return _spelt(re.sub(r"\bv\b", f"v{command}", text), " & ", " | ", "=")
 
     writers, inputs = defaultdict(list), defaultdict(dict)
-    lines = []
+    guards, lines = defaultdict(list), []
     for k, command in enumerate(twin.commands):
         inputs[next(iter(command.effect))] |= {f"go{k}": "boolean"}
         inputs[next(iter(command.effect))] |= {f"v{k}": f"0..{command.choice - 1}"} if command.choice else {}
-        lines.append(f"TRANS go{k} -> {smv(command.guard)}")
+        guards[next(iter(command.effect))].append(f"TRANS go{k} -> {smv(command.guard)}")
         for name in command.effect:
             writers[name].append(k)
-    for name, own in writers.items():
+    # NuSMV conjoins constraints in the order given, so they follow the variables.
+    for name in twin.counters:
+        own = writers[name]
+        lines += guards[name]
         cases = "".join(f"(go{k} -> next({name}) = {smv(twin.commands[k].effect[name], k)}) & " for k in own)
         lines.append(f"TRANS {cases}({' | '.join(f'go{k}' for k in own)} | next({name}) = {name})")
         lines += [f"TRANS count({', '.join(f'go{k}' for k in own)}) < 2"] * (len(own) > 1)
@@ -39,12 +42,13 @@ def nusmv(twin, live):
             "INVARSPEC " + " | ".join(f"({smv(c.guard)})" for c in twin.commands),
             f"CTLSPEC AG EF ({smv(twin.goal)})",
         ]
-    head = [f"IVAR {name} : {type};" for own in inputs.values() for name, type in own.items()]
+    declared = [(name, type) for own in inputs.values() for name, type in own.items()]
+    head = [f"IVAR {name} : {type};" for name, type in sorted(declared, key=lambda one: (len(one[0]), one[0]))]
     head += [f"FROZENVAR {name} : boolean;" for name in twin.features]
     head += [f"VAR {name} : 0..{highest};\nINIT {name} = {first}" for name, (highest, first) in twin.counters.items()]
     head += [f"INIT {smv(constraint)}" for constraint in twin.constraints]
-    guards = {counter: [feature] for feature, counter in twin.features.items()}
-    order = [name for counter in twin.counters for name in (*guards.get(counter, ()), *inputs[counter], counter)]
+    before = {counter: [feature] for feature, counter in twin.features.items()}
+    order = [name for counter in twin.counters for name in (*before.get(counter, ()), *inputs[counter], counter)]
     return "\n".join(["MODULE main", *head, *lines, ""]), "\n".join([*order, ""])
 
 

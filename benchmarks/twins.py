@@ -109,7 +109,7 @@ def election(n):
         twin.counter(out, n)
         twin.when(f"{phase} == 0 and {out} == 0", **{phase: 1, out: own})
         twin.when(f"{phase} == 1 and {mail} > {own}", **{phase: 2, held: f"{mail} - 1", mail: 0})
-        twin.when(f"{phase} == 1 and {mail} > 0 and {mail} < {own}", **{phase: 1, mail: 0})
+        twin.when(f"{phase} == 1 and {mail} > 0 and {mail} < {own}", **{mail: 0})
         twin.when(f"{phase} == 1 and {mail} == {own}", **{phase: 3, mail: 0})
         twin.when(f"{phase} == 2 and {out} == 0", **{phase: 1, out: f"{held} + 1", held: 0})
         twin.when(f"{phase} == 3", **{phase: 3})

@@ -125,6 +125,11 @@ def test_a_node_is_open_where_its_writer_is_absent_unless_there_is_an_interface(
     assert not loads(text.format("source[0] = A; sink[0] = B;"), product="!P").check()
 
 
+def test_a_node_with_a_writer_in_each_branch_is_not_open():
+    nodes = loads("FEATURE P; CIRCUIT main { if (P) { new SYNC(A; m); } else { new FIFO1(A; m); } }").network.nodes
+    assert [(node.supplied.value, node.drained.value) for node in nodes] == [(True, False), (False, True)]
+
+
 def test_includes_are_read_once_and_found_on_the_path(tmp_path):
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts" / "size.rsl").write_text('#include "../main.rsl"\nCONST n = 2;')

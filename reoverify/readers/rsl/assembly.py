@@ -1,11 +1,26 @@
 """Turns what the scripts made into a Network."""
 
 from collections import Counter
+from itertools import product
 from typing import Any
 
 from ...errors import InputError
 from ...model.automata import Assignment, Automaton, Port, Transition, Variable, wire
-from ...model.expressions import FALSE, TRUE, Expr, active, conjoin, constant, disjoin, equal, negate, only, rewrite
+from ...model.evaluation import evaluate
+from ...model.expressions import (
+    FALSE,
+    TRUE,
+    Expr,
+    active,
+    conjoin,
+    constant,
+    disjoin,
+    equal,
+    mentioned,
+    negate,
+    only,
+    rewrite,
+)
 from ...model.network import ROUTE, STANDARD, Instance, InstanceName, Names, Network, Node, NodeName, Unusable, bind
 from ...model.types import IntType, Type
 from .declarations import Declarations
@@ -13,6 +28,7 @@ from .interface import SIDES, MadeCircuit, is_interface
 from .variables import spell
 from .wiring import Made, MadeModule, Wiring
 
+_FEW_FEATURES = 6
 _INNER = Unusable("is hidden inside a nested circuit; name it in the top-level circuit to see it")
 _DROPPED = Unusable("is hidden, because the circuit drops that name; remove its `= NULL` to see it")
 
@@ -124,7 +140,13 @@ class _Assembly:
             ends, declared = sides[node][side], held.get((node, SIDES[side]))
             if declared:
                 return disjoin(declared)
-            return TRUE if not ends else FALSE if node in closed or TRUE in ends else negate(disjoin(ends))
+            return (
+                TRUE
+                if not ends
+                else FALSE
+                if node in closed or TRUE in ends
+                else _unless_impossible(negate(disjoin(ends)))
+            )
 
         return tuple(
             Node(
@@ -170,6 +192,14 @@ class _Assembly:
             nodes = {self._number[node] for node in expr.value}
             return conjoin([only(nodes & self._visible), *map(active, sorted(nodes - self._visible))])
         return expr if expr.op == "at" else None
+
+
+def _unless_impossible(condition: Expr) -> Expr:
+    """A node with a port in each branch of a feature's `if` is never open."""
+    names = mentioned(condition, "feature")
+    choices = (dict(zip(names, values)) for values in product((False, True), repeat=len(names)))
+    possible = (evaluate(condition, lambda leaf: chosen[leaf.value]) for chosen in choices)  # noqa: B023
+    return condition if len(names) > _FEW_FEATURES or any(possible) else FALSE
 
 
 def _switch(topologies: list[int], first: int, type: Type, usable: bool) -> Automaton:
