@@ -7,6 +7,7 @@ from circuits import random_circuit, read_rsl
 
 from reoverify.explicit.graph import explore, products
 from reoverify.symbolic import localising
+from reoverify.symbolic.reachability import Reachability
 from reoverify.symbolic.reflection import Reflection
 from reoverify.symbolic.saturation import Saturation
 from reoverify.symbolic.system import System
@@ -100,3 +101,10 @@ def test_copies_of_features_reach_the_same_states(seed, monkeypatch):
     monkeypatch.setattr(localising, "HUB_DEGREE", 1)
     monkeypatch.setattr(localising, "_INSTANCES_PER_COPY", 1)
     assert system.reachable == expected
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_glance_ahead_finds_only_reachable_states(seed):
+    system = System(read_rsl(random_circuit(seed, context=True, features=True)))
+    near = Reachability(system.encoding, system.events, None).nearby(system.initial)
+    assert system.initial <= near <= system.reachable

@@ -11,7 +11,8 @@ from .reflection import Reflection
 from .relations import Relation
 from .saturation import Saturation
 
-_FIRST_ROUND_FORWARDS = 0.6
+_FIRST_ROUND_FORWARDS = 1.0
+_GLANCE_SECONDS = 0.1
 _SHORTEST_ROUND = 0.02
 _SECONDS_PER_EVENT = 5e-5
 _SECONDS_PER_NODE = 1e-5
@@ -47,6 +48,18 @@ class Reachability:
             Contestant(_OUTSIDER_SHARE, self._reflection.search(start, space.true, forward=True)),
         ]
         return Race(space, contestants, _FIRST_ROUND_FORWARDS), search
+
+    def nearby(self, states: Bdd) -> Bdd:
+        """What a few events in a row reach: a glance ahead, for as long as the concurrent steps are not known."""
+        with self._space.turn(_GLANCE_SECONDS):
+            before = None
+            while states != before:
+                before = states
+                for event in self._events:
+                    self._space.tidy()
+                    moved = before.and_exists(event.relation, event.current)
+                    states |= moved.and_exists(event.unchanged, event.following)
+        return states
 
     def backwards(self, goal: Bdd, within: Bdd, closed: bool) -> Bdd:
         """At least what events reach `goal` from, inside `within`. That is `closed` if no step leaves it."""

@@ -37,6 +37,7 @@ class System:
         self.patience = float("inf")
         """How many seconds building one concurrent relation may take before that raises TooEntangled."""
         self._steps: Callable[[frozenset[int]], Bdd] = self.composer.whole
+        self._so_far = self.space.false
         self._reached: Bdd | None = None
         self._labelled: dict[frozenset[int], tuple[Bdd, Bdd]] = {}
         self._pairs: dict[Bdd, Bdd] = {}
@@ -81,6 +82,8 @@ class System:
 
     def explore(self) -> Iterator[Bdd]:
         """Ever larger parts of the reachable states, for as long as finding them all takes."""
+        if self._so_far and not self.explored:
+            yield self._so_far
         while not self.explored:
             checkpoint("exploring")
             race, search = self._exploration
@@ -88,7 +91,9 @@ class System:
             if self.explored:
                 del self._exploration
             else:
-                yield search.reached
+                stalled = search.reached == self.initial
+                self._so_far = self._reachability.nearby(self._so_far or self.initial) if stalled else search.reached
+                yield self._so_far
 
     @property
     def explored(self) -> bool:
