@@ -8,7 +8,7 @@ from random_formulas import spell_mu
 import reoverify
 from reoverify.checking import checker, fixpoints
 from reoverify.symbolic import reachability
-from reoverify.symbolic.race import Race
+from reoverify.symbolic.race import Contestant, Race
 from reoverify.symbolic.system import System
 
 QUESTIONS = [
@@ -62,6 +62,12 @@ def test_a_violation_that_needs_moves_to_coincide_is_still_found(monkeypatch):
     assert len(reoverify.loads(text).check(ltl="G !(A & C)").run.steps) == 1
     apart = reoverify.loads(text).check(ltl="G !(f.full & g.full)")
     assert len(apart.run.steps) == 2 and "one at a time" in apart.notes[0]
+
+
+def test_the_winner_of_a_race_can_be_asked_again():
+    space = reoverify.builtin("SYNC").checker.system.space
+    race = Race(space, [Contestant(1, lambda: space.true)], 1000)
+    assert [race.round(), race.round()] == [space.true, space.true]
 
 
 @seeds(10)

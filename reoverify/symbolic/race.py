@@ -26,6 +26,8 @@ class Race:
             with self._space.turn(due - monotonic()):
                 self._space.tidy()
                 if (answer := contestant.run()) is not None:
+                    # A system and its sequential copy share a race, so the winner may be asked again.
+                    self._credit[contestant] = 0.0
                     return answer
                 continue
             # One diagram operation cannot be interrupted, so a turn that overruns is paid back from the next ones.
