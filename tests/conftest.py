@@ -1,6 +1,6 @@
 import pytest
 
-from reoverify.limits import supervised
+from reoverify.supervision import supervised
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -11,9 +11,9 @@ from ..checking.comparison import EQUIVALENCES, Comparison
 from ..checking.questions import checker_for
 from ..checking.quotient import Quotient
 from ..errors import InputError, did_you_mean
-from ..limits import supervised
 from ..model import algebra
 from ..model.network import Network
+from ..supervision import supervised
 from ..writers import json, text
 from ..writers.identifiers import unicode_word
 from .files import write_whole

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from ..errors import InputError
-from ..limits import checkpoint
+from ..supervision import checkpoint
 
 
 def refuse_unwritable(path: str | PathLike[str], inputs: Iterable[Path] = ()) -> None:

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from ..checking.questions import Settings
 from ..errors import InputError, LimitError, ReoverifyError
 from ..language.parsing import FILES_READ
-from ..limits import delegate
 from ..model.network import Property
+from ..supervision import delegate
 from .loading import Options
 
 _PATIENCE_SECONDS = 10

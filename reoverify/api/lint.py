@@ -9,7 +9,7 @@ from ..checking.checker import Checker
 from ..checking.lint import Findings, analyse
 from ..checking.repair import unambiguous
 from ..errors import InputError, printable
-from ..limits import supervised
+from ..supervision import supervised
 from ..writers import findings
 from ..writers.fts import write_fts
 from .files import write_whole

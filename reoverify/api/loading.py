@@ -10,10 +10,12 @@ from ..errors import InputError, Source
 from ..language.checker import as_condition
 from ..language.parsing import MODELS
 from ..language.scopes import Scope
+from ..memory import size_in_bytes
 from ..model.expressions import feature
 from ..model.network import Names, Network, bind
 from ..readers import READERS, read_file, read_text
 from ..readers.options import ReadOptions
+from ..supervision import supervised
 from .model import Model
 
 
@@ -63,10 +65,8 @@ def _model(read: Callable[[ReadOptions], Network], options: Options) -> Model:
         options.get("script_limit", limits.SCRIPT_STEPS),
     )
     timeout, size = options.get("timeout"), options.get("memory")
-    memory = limits.size_in_bytes(size) if isinstance(size, str) else size
-    return Model(
-        limits.supervised(lambda: _narrowed(read(reading), options.get("product")), timeout, memory), timeout, memory
-    )
+    memory = size_in_bytes(size) if isinstance(size, str) else size
+    return Model(supervised(lambda: _narrowed(read(reading), options.get("product")), timeout, memory), timeout, memory)
 
 
 def _narrowed(network: Network, product: str | None) -> Network:

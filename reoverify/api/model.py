@@ -10,10 +10,10 @@ from ..checking.checker import Checker
 from ..checking.products import Products
 from ..checking.questions import Settings, answer, checker_for
 from ..errors import InputError, LimitError, Location, Source, did_you_mean
-from ..limits import checkpoint, supervised
 from ..model.expressions import FALSE
 from ..model.network import Network, Property
 from ..model.traces import Evidence, Trace
+from ..supervision import checkpoint, supervised
 from ..writers import json
 from .files import refuse_unwritable, write_whole
 from .reports import Info, Result, Run

@@ -6,9 +6,9 @@ from typing import Any
 
 from ..checking import results
 from ..errors import printable
-from ..limits import supervised
 from ..model.network import Network
 from ..model.traces import Evidence
+from ..supervision import supervised
 from ..writers import json, text
 from .files import write_whole
 

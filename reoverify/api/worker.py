@@ -7,7 +7,7 @@ import threading
 from typing import Any, NamedTuple
 
 from ..errors import InputError, InternalError, LimitError, ReoverifyError
-from ..limits import supervised
+from ..supervision import supervised
 from ..symbolic.diagrams import Bdd
 from ..symbolic.encoding import Encoding
 from .jobs import Job

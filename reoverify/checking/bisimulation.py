@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from time import monotonic
 
-from ..limits import checkpoint
+from ..supervision import checkpoint
 from ..symbolic.diagrams import Bdd
 from ..symbolic.overlay import Order, Overlay, Side
 from ..symbolic.partitions import LedBlocks, NumberedBlocks

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from ..errors import InputError, InternalError
-from ..limits import checkpoint
 from ..logic.formulas import FAIR, TRUE, Exists, Formula, Not, Or, Question, Reach
 from ..logic.polarity import is_existential
 from ..model.expressions import Expr
 from ..model.network import Network
 from ..model.traces import Evidence
+from ..supervision import checkpoint
 from ..symbolic.diagrams import Bdd
 from ..symbolic.layout import STOPPED
 from ..symbolic.system import System, TooEntangled

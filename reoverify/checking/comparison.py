@@ -8,12 +8,12 @@ from textwrap import shorten
 from typing import Any
 
 from ..errors import InputError, InternalError, LimitError, Location, Source
-from ..limits import checkpoint
 from ..logic import read_question
 from ..logic.formulas import TRUE
 from ..logic.modal import Negation, mu_text
 from ..model.network import FeatureModel, Names, Network, Property
 from ..model.spelling import listing
+from ..supervision import checkpoint
 from ..symbolic.diagrams import Bdd
 from ..symbolic.overlay import Side, copied
 from ..symbolic.system import System

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeVar
 
 from ..errors import LimitError
 from ..explicit.graph import Label
-from ..limits import checkpoint
 from ..model.traces import State
+from ..supervision import checkpoint
 from ..symbolic.diagrams import Bdd
 from .checker import Checker
 from .products import Products

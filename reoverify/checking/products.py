@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any
 
-from ..limits import supervised
 from ..model.expressions import Expr, conjoin, constant, disjoin, feature, negate
+from ..supervision import supervised
 from ..symbolic.diagrams import Bdd
 from ..symbolic.encoding import Encoding
 

@@ -8,6 +8,7 @@ from .. import limits
 from ..errors import LimitError
 from ..explicit.graph import Label
 from ..model.expressions import Expr
+from ..supervision import checkpoint
 from ..symbolic.diagrams import Bdd
 from ..symbolic.overlay import Order, Side
 from ..symbolic.partitions import grouped, least
@@ -67,7 +68,7 @@ class Quotient:
 
     def _coherent(self) -> _Classes:
         """Two states may share a class if they are bisimilar in each product that reaches both."""
-        limits.checkpoint("merging states")
+        checkpoint("merging states")
         refinement, overlay, space = self._refinement, self._overlay, self._overlay.space
         levels = space.extend(len(overlay.state_levels)) if overlay.order is Order.NUMBERED else overlay.block_levels
         pairs = overlay.states & overlay.bits.to_next(overlay.states)
@@ -93,14 +94,14 @@ class Quotient:
         if max(self.states, self.transitions) > limits.EXPANSION:
             message = f"the reduced model has more than {limits.EXPANSION:,} transitions, too many to write"
             raise LimitError("listing", message, None, _ADVICE)
-        limits.checkpoint("listing transitions")
+        checkpoint("listing transitions")
         overlay, space, classes = self._overlay, self._overlay.space, self._classes
         named = space.members(classes.leaders & classes.names, [*overlay.state_levels, *classes.levels])
         name_of = {values_at(bits, overlay.state_levels): values_at(bits, classes.levels) for bits in named}
         leaving: dict[tuple[bool, ...], list[tuple[Label, tuple[bool, ...], Expr | None]]] = {}
         label, guard = cache(self._label), cache(self._guard)
         for bits in space.members(classes.moves.exists(self._features), self._levels):
-            limits.checkpoint()
+            checkpoint()
             source = {level: bits[level] for level in overlay.state_levels}
             having = overlay.features and guard(space.given(classes.moves, bits), space.given(classes.products, source))
             move = label(values_at(bits, overlay.label_levels)), values_at(bits, classes.levels), having or None

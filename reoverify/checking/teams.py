@@ -6,11 +6,11 @@ from functools import cache, cached_property, partial
 from itertools import islice
 
 from ..errors import InputError, did_you_mean
-from ..limits import checkpoint
 from ..model.network import Counts, End, Network, Property, allows
 from ..model.spelling import listing
 from ..model.teams import Team
 from ..model.traces import State
+from ..supervision import checkpoint
 from ..symbolic.diagrams import Bdd, Space
 from ..symbolic.occasions import offered
 from .checker import Checker

@@ -15,12 +15,14 @@ from ..api.model import Model
 from ..api.reports import Result
 from ..errors import InputError
 from ..language.parsing import FILES_READ
+from ..memory import size_in_bytes
+from ..supervision import supervised
 from ..writers import text
 from . import console
 
 
 def _size(_: click.Context, __: click.Parameter, given: str | None) -> int | None:
-    return None if given is None else limits.size_in_bytes(given)
+    return None if given is None else size_in_bytes(given)
 
 
 def _seconds(_: click.Context, __: click.Parameter, given: float | None) -> float | None:
@@ -102,9 +104,7 @@ def model_command(function: Callable[..., int | None]) -> Callable[..., int | No
         invocation = Invocation(path, options, as_json)
         progress = console.progress if console.is_terminal(sys.stderr) and not given.get("interactive") else None
         try:
-            return limits.supervised(
-                lambda: function(invocation, **given), options["timeout"], options["memory"], progress
-            )
+            return supervised(lambda: function(invocation, **given), options["timeout"], options["memory"], progress)
         except KeyboardInterrupt:
             # Click would print an empty line, under the progress.
             raise click.Abort from None

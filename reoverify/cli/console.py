@@ -10,7 +10,7 @@ from typing import TextIO
 import click
 
 from ..errors import InputError, printable
-from ..limits import checkpoint
+from ..supervision import checkpoint
 
 _PLAIN_SIGNS = {"τ": "tau", "↻": "*", "…": "...", "→": "->", "\ufffd": "?"}
 _ERASE = "\x1b[K"

@@ -6,7 +6,7 @@ from itertools import islice
 import click
 
 from ..errors import InputError
-from ..limits import checkpoint
+from ..supervision import checkpoint
 from ..writers import json, product_list, text
 from . import console
 from .common import Invocation, model_command

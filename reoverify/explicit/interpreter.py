@@ -8,13 +8,13 @@ from random import Random
 from typing import Any
 
 from ..errors import LimitError
-from ..limits import checkpoint
 from ..model.automata import Transition
 from ..model.evaluation import Fault, Undefined, evaluate
 from ..model.expressions import Expr, mentioned, subexpressions
 from ..model.network import End, Network, allows
 from ..model.traces import State, Step
 from ..model.types import IntType, Type, Value, fits, nth_value, size
+from ..supervision import checkpoint
 from .flows import NO_FLOW, Flow, Flows, Search, solutions
 from .situation import Situation, Values, free_variables
 

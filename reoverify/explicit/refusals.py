@@ -9,9 +9,9 @@ from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ..limits import checkpoint
 from ..model.expressions import Expr
 from ..model.network import End
+from ..supervision import checkpoint
 from .flows import admits, side_allows
 from .situation import Situation
 

@@ -7,10 +7,10 @@ from itertools import chain, islice
 from random import Random
 from typing import NamedTuple, ParamSpec, TypeVar
 
-from ..limits import supervised
 from ..model.evaluation import Fault
 from ..model.network import End, Network
 from ..model.traces import State, Step, Trace
+from ..supervision import supervised
 from .graph import label
 from .interpreter import Interpreter, SearchTooLong, random_value
 from .refusals import Refusals

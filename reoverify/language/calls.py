@@ -5,11 +5,11 @@ from functools import partial
 
 from lark import Token
 
-from .. import limits
 from ..errors import did_you_mean
 from ..model.expressions import FALSE, TRUE, Expr, constant, equal
 from ..model.network import NodeName
 from ..model.types import NUMBER, EnumType, StructType, Type, UnionType, default, show
+from ..supervision import checkpoint
 from .checker import as_expr, as_type, check_unused, fold, limit_terms, meaning, rule
 from .datatypes import distinct
 from .parsing import Syntax, present
@@ -52,7 +52,7 @@ def call(syntax: Syntax, scope: Scope) -> Expr:
     if scope.context.unused and (function.calls > _FEW_CALLS or any(one.op != "const" for one in bound.values())):
         return _unknown(function.result)
     limit_terms(function.calls * scope.context.copies, word, scope)
-    limits.checkpoint()
+    checkpoint()
     if function.uses_default:
         bound = {name: _as_declared(bound[name], type) for name, type in function.parameters}
     inner = function.scope.with_names(bound)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from .. import limits
-from ..errors import InputError, LimitError
+from ..errors import InputError
 from ..model.evaluation import Fault, Undefined, evaluate
 from ..model.expressions import TRUE, Expr, active, constant, equal
 from ..model.network import NodeName, Unusable
@@ -21,7 +21,6 @@ Rule = TypeVar("Rule", bound=Callable[[Syntax, Scope], Any])
 RULES: dict[str, Callable[[Syntax, Scope], Any]] = {}
 _MAY_BE_UNDEFINED = frozenset({"datum", "member", "index", "ite"})
 _DEPEND_ON_VALUES = ("index", "range", "not-constant")
-_MOST_TERMS = 5 * limits.EXPANSION
 
 
 def rule(function: Rule) -> Rule:
@@ -130,8 +129,8 @@ def connected(
 
 
 def limit_terms(count: int, syntax: Syntax, scope: Scope) -> None:
-    if count > _MOST_TERMS:
-        raise LimitError("expansion", f"this expands to more than {_MOST_TERMS:,} terms", scope.locate(syntax))
+    if count > limits.TERMS:
+        raise limits.too_many_terms(scope.locate(syntax))
 
 
 def fold(expr: Expr) -> Expr:

@@ -46,7 +46,7 @@ def array_type(element: Type, length: Syntax, scope: Scope) -> Type:
 def indices(length: Syntax, what: str, scope: Scope) -> range:
     """Of an array of ports or features, which may be empty."""
     if (count := as_number(length, scope)) > limits.EXPANSION:
-        raise LimitError("expansion", f"more than {limits.EXPANSION:,} {what}", scope.locate(length))
+        raise limits.too_many(what, scope.locate(length))
     if count < 0:
         raise scope.error("range", f"an array cannot have {count} {what}", length)
     return range(count)

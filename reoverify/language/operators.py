@@ -8,10 +8,10 @@ from typing import Any
 from lark import Tree
 
 from .. import limits
-from ..errors import LimitError
 from ..model.expressions import Expr, Op, conjoin, constant, disjoin, negate
 from ..model.network import NodeName
 from ..model.types import BOOL, NUMBER, ArrayType, EnumType, Type
+from ..supervision import checkpoint
 from .checker import as_condition, as_expr, as_number, check_unused, connected, fold, limit_terms, meaning, rule, typed
 from .parsing import Syntax
 from .printing import unparse
@@ -66,7 +66,7 @@ def arithmetic(syntax: Syntax, scope: Scope) -> int | Expr:
 
 def _bounded(result: int, sign: Syntax, scope: Scope) -> int:
     if result.bit_length() > limits.DATA_BITS:
-        raise LimitError("number-size", f"this number has more than {limits.DATA_BITS:,} bits", scope.locate(sign))
+        raise limits.too_many_bits(scope.locate(sign))
     return result
 
 
@@ -177,8 +177,8 @@ def each_value(variable: str, low: Syntax, high: Syntax, scope: Scope) -> Iterat
     """A scope for each value of a variable that ranges from `low` to `high` inclusive."""
     first, last = as_number(low, scope), as_number(high, scope)
     if last - first >= limits.EXPANSION:
-        raise LimitError("expansion", f"this range has more than {limits.EXPANSION:,} values", scope.locate(low))
-    limits.checkpoint()
+        raise limits.too_many("values", scope.locate(low))
+    checkpoint()
     inner = repeated_scope(last - first + 1, low, scope)
     return (
         inner.with_names({variable: value}) for value in range(first, last + 1)[: 1 if scope.context.unused else None]

@@ -143,11 +143,10 @@ def _refuse_extremes(tree: Syntax, source: Source) -> None:
         children = [child for parent in layer for child in getattr(parent, "children", ())]
         for child in children:
             if isinstance(child, Token) and len(child) > limits.NUMBER_DIGITS and child.lstrip("-").isdigit():
-                message = f"this number has more than {limits.NUMBER_DIGITS:,} digits"
-                raise LimitError("number-size", message, locate(child, source))
+                raise limits.too_many_digits(locate(child, source))
         if not (layer := [child for child in children if isinstance(child, Tree)]):
             return
-    raise LimitError("nesting", f"nested more than {limits.NESTING:,} deep", locate(layer[0], source))
+    raise limits.too_deep(locate(layer[0], source))
 
 
 def locate(syntax: Syntax | Token, source: Source) -> Location:

@@ -3,11 +3,11 @@
 from collections.abc import Hashable, Iterator, Mapping
 
 from .. import limits
-from ..errors import LimitError
 from ..language.parsing import Syntax, locate
 from ..language.vmc_values import compare
 from ..model import expressions
 from ..model.expressions import Expr, conjoin, disjoin, negate
+from ..supervision import checkpoint
 from .actl_steps import Occurring, Steps, Values
 from .actl_syntax import Actl, links
 from .formulas import (
@@ -53,10 +53,10 @@ class _Translation:
     def of(self, syntax: Syntax, values: Values, fixpoints: Mapping[str, Variable]) -> Formula:
         key = id(syntax), *((values.get(name), fixpoints.get(name)) for name in self._names[id(syntax)])
         if key not in self._known:
-            limits.checkpoint()
+            checkpoint()
             if len(self._known) > limits.EXPANSION:
                 where = locate(syntax, self._actl.source)
-                raise LimitError("expansion", f"this expands to more than {limits.EXPANSION:,} terms", where)
+                raise limits.too_many("terms", where)
             self._known[key] = claimed(self._translate(syntax, values, fixpoints), self._actl.spelled(syntax))
         return self._known[key]
 

@@ -5,7 +5,6 @@ from itertools import product
 from math import prod
 
 from .. import limits
-from ..errors import LimitError
 from ..language.parsing import Syntax, locate
 from ..language.vmc_values import Plain, calculate, number
 from ..model.expressions import FALSE, TRUE, Expr, active, conjoin, constant, disjoin, equal, negate
@@ -62,7 +61,7 @@ class Steps:
             choices += [found] if bound else []
         if syntax and prod(map(len, choices)) > limits.EXPANSION:
             where = locate(syntax, self._actl.source)
-            raise LimitError("expansion", f"this binds more than {limits.EXPANSION:,} values", where)
+            raise limits.too_many("values", where)
         return ({**values, **dict(pair for choice in chosen for pair in choice)} for chosen in product(*choices))
 
     def value(self, syntax: Syntax, values: Values) -> Plain:

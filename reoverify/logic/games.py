@@ -1,7 +1,6 @@
 """The objectives of ASL as fixpoints over one move of the game."""
 
 from .. import limits
-from ..errors import LimitError
 from ..model import expressions
 from .formulas import FALSE, TRUE, Equations, Force, Formula, Solution, Variable, both, either
 from .streams import Nfa
@@ -29,7 +28,7 @@ def matched(nodes: list[int], steps: Nfa, goal: Formula, some: bool) -> Formula:
                 subsets.append(following)
             outcomes.append((case, variables[following]))
         if len(subsets) > limits.EXPANSION:
-            raise LimitError("expansion", f"this stream expression needs more than {limits.EXPANSION:,} states")
+            raise limits.too_many("states of a stream expression")
         parts = [goal] * (0 in subset) + [Force(nodes, outcomes, must_move=some)]
         equations.bodies.append(either(parts) if some else both(parts))
     return Solution(equations)

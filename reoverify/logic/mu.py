@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lark import Token, Tree
 
 from .. import limits
-from ..errors import InputError, LimitError, Location
+from ..errors import InputError, Location
 from ..language import printing
 from ..language.checker import as_condition, as_type, check_unused, connected
 from ..language.datatypes import as_value
@@ -19,6 +19,7 @@ from ..language.scopes import Scope
 from ..model import expressions
 from ..model.expressions import Expr, conjoin, constant, disjoin, negate
 from ..model.types import BOOL, IntType, Type, Value, size, values
+from ..supervision import checkpoint
 from .formulas import (
     FALSE,
     TRUE,
@@ -73,7 +74,7 @@ def read(scope: Scope, span: Span, fair: Formula) -> Question:
 
 
 def _formula(syntax: Syntax, scope: Scope, positive: bool) -> Formula:
-    limits.checkpoint()
+    checkpoint()
     match syntax.data, syntax.children:
         case "negation", [_, operand]:
             return neg(_formula(operand, scope, not positive))
@@ -170,7 +171,7 @@ def _meaning(value: Value, type: Type) -> int | Expr:
 
 def _within_limit(count: int, where: Location) -> None:
     if count > limits.EXPANSION:
-        raise LimitError("expansion", f"this ranges over more than {limits.EXPANSION:,} values", where)
+        raise limits.too_many("values", where)
 
 
 def _regular(syntax: Syntax, scope: Scope) -> Stream:

@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from .. import limits
-from ..errors import LimitError, Location
+from ..errors import Location
 from ..model.expressions import TRUE, Expr, conjoin, disjoin, negate
+from ..supervision import checkpoint
 
 
 class Combined(NamedTuple):
@@ -35,7 +36,7 @@ def star(part: Stream) -> Stream:
 
 def repeated(part: Stream, least: int, most: int, where: Location) -> Stream:
     if most * _letters(part) > limits.EXPANSION:
-        raise LimitError("expansion", f"this repeats more than {limits.EXPANSION:,} steps", where)
+        raise limits.too_many("steps", where)
     return sequence([part] * least + [Combined("choice", (sequence([]), part))] * (most - least))
 
 
@@ -93,7 +94,7 @@ class Nfa:
         for letter, target in self.moves(closed):
             targets.setdefault(letter, set()).add(target)
         for letter, reached in targets.items():
-            limits.checkpoint()
+            checkpoint()
             missing = [] if letter is TRUE else [(conjoin([case, negate(letter)]), found) for case, found in cases]
             cases = missing + [(conjoin([case, letter]), found | reached) for case, found in cases]
         return [(case, self.closure(found)) for case, found in cases]

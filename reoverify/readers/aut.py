@@ -4,8 +4,8 @@ import re
 from pathlib import PurePath
 
 from ..errors import InputError, Location, Source
-from ..limits import checkpoint
 from ..model.network import Network
+from ..supervision import checkpoint
 from .encoding import decoded
 from .labels import Label, parse_label
 from .options import ReadOptions

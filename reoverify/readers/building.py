@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from .. import limits
-from ..errors import InputError, LimitError, Location, Source
+from ..errors import InputError, Location, Source
 from ..language.checker import as_expr
 from ..language.parsing import MODELS
 from ..language.scopes import Scope
@@ -83,7 +83,7 @@ class Builder:
 
     def add(self, automaton: Automaton, nodes: Sequence[int], where: Location | None, name: str | None = None) -> None:
         if len(self.instances) >= limits.INSTANCES:
-            raise LimitError("instances", f"more than {limits.INSTANCES:,} instances", where)
+            raise limits.too_many_instances(where)
         self.instances.append(Instance(name or self.fresh_name(automaton.kind), automaton, tuple(nodes)))
         for port, node in zip(automaton.ports, nodes):
             self._ports[node, port.writes] += 1

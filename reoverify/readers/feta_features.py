@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from ..language.parsing import Syntax
 from ..language.scopes import Scope
-from ..limits import checkpoint
 from ..model.expressions import FALSE, TRUE, Expr, conjoin, constant, feature, mentioned, negate
+from ..supervision import checkpoint
 from .connectives import CONNECTIVES, condition
 
 _OPERATORS = {"&": "conjunction", "|": "disjunction", "->": "implies", "<->": "iff", "xor": "xor"}

@@ -8,7 +8,7 @@ from lark import Token
 from lark.lark import PostLex
 
 from .. import limits
-from ..errors import InputError, LimitError, Location, Source
+from ..errors import InputError, Location, Source
 from ..language.parsing import Grammar, Syntax, locate, present
 from ..model.feature_tree import Attribute, Feature, Group
 from ..model.network import FeatureModel, Names, Network
@@ -95,7 +95,7 @@ class _Diagram:
             siblings.append(line)
             above.append(line)
             if len(above) > limits.NESTING:
-                raise LimitError("nesting", f"nested more than {limits.NESTING:,} deep", where)
+                raise limits.too_deep(where)
         return roots
 
     def _feature(self, line: _Line) -> Feature:

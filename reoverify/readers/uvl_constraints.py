@@ -6,7 +6,7 @@ from fractions import Fraction
 from lark import Token
 
 from .. import limits
-from ..errors import InputError, LimitError, Source, did_you_mean
+from ..errors import InputError, Source, did_you_mean
 from ..language.parsing import Syntax, locate
 from ..model.expressions import Expr, disjoin, feature, implies
 from ..model.feature_tree import Feature, Group
@@ -23,8 +23,7 @@ def name_of(token: Token, source: Source) -> str:
 
 def number_of(token: Token, source: Source) -> Fraction:
     if len(token) > limits.NUMBER_DIGITS:
-        message = f"this number has more than {limits.NUMBER_DIGITS:,} digits"
-        raise LimitError("number-size", message, locate(token, source))
+        raise limits.too_many_digits(locate(token, source))
     return Fraction(str(token))
 
 
@@ -95,8 +94,7 @@ class Constraints:
 
     def _bounded(self, term: Term, syntax: Syntax) -> Term:
         if any(max(abs(w.numerator), w.denominator).bit_length() > limits.DATA_BITS for w in term.weights.values()):
-            message = f"this number needs more than {limits.DATA_BITS:,} bits"
-            raise LimitError("number-size", message, locate(syntax, self._source))
+            raise limits.too_many_bits(locate(syntax, self._source))
         return term
 
     def _reciprocal(self, divisor: Syntax) -> Term:

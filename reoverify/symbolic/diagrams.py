@@ -1,5 +1,6 @@
 """Boolean functions as decision diagrams: OxiDD behind operators that mean what they say."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from heapq import heappop, heappush
@@ -9,13 +10,15 @@ from typing import TypeVar
 from oxidd.bcdd import BCDDFunction, BCDDManager
 from oxidd.util import BooleanOperator
 
-from ..limits import checkpoint
+from ..memory import reservable
+from ..supervision import checkpoint
 
 T = TypeVar("T")
 
 _AND = BooleanOperator.AND
 # Capacity is address space, not memory, until it is used.
 _NODE_CAPACITY = 1 << 27
+_BYTES_PER_NODE = 16
 _FIRST_COLLECTION = 6_000_000
 # A native substitution pays for every level above its last variable; copying in Python pays for every node.
 _LEVELS_PER_COPIED_NODE = 10
@@ -126,11 +129,14 @@ class Space:
     """The owner of all diagrams of one system. A bit is known by its level; the order never changes."""
 
     def __init__(self, levels: int, cache_entries: int) -> None:
-        self._manager = BCDDManager(_NODE_CAPACITY, cache_entries, 1)
+        # With one thread, operations run on the caller's stack, and that of OxiDD's own worker would be a wasted GB.
+        os.environ.setdefault("OXIDD_STACK_SIZE", str(16 << 20))
+        self._capacity = reservable(_NODE_CAPACITY * _BYTES_PER_NODE) // _BYTES_PER_NODE
+        self._manager = BCDDManager(self._capacity, cache_entries, 1)
         self._manager.add_vars(levels)
         self.raw_bit = self._manager.var
         self.true, self.false = Bdd(self._manager.true()), Bdd(self._manager.false())
-        self._next_collection = _FIRST_COLLECTION
+        self._plan_collection(0)
         self._deadline = float("inf")
 
     @property
@@ -262,7 +268,10 @@ class Space:
             raise OutOfTime
         if self._manager.approx_num_inner_nodes() > self._next_collection:
             self._manager.gc()
-            self._next_collection = max(_FIRST_COLLECTION, 2 * self._manager.num_inner_nodes())
+            self._plan_collection(self._manager.num_inner_nodes())
+
+    def _plan_collection(self, live: int) -> None:
+        self._next_collection = min(max(_FIRST_COLLECTION, 2 * live), (live + self._capacity) // 2)
 
 
 class Template:

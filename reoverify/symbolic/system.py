@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
 
-from ..limits import checkpoint
 from ..model.expressions import Expr
 from ..model.network import Network
+from ..supervision import checkpoint
 from .composition import Composer
 from .cycles import recurrent
 from .diagrams import Bdd

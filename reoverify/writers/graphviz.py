@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 from time import monotonic
 
 from ..errors import InputError, LimitError
-from ..limits import checkpoint
+from ..supervision import checkpoint
 from .dot import Diagram
 
 LAYOUT_SECONDS = 60

@@ -6,10 +6,10 @@ from itertools import islice
 
 from ..errors import LimitError
 from ..explicit.situation import free_variables
-from ..limits import checkpoint
 from ..model.automata import Automaton, Transition
 from ..model.expressions import FALSE, TRUE, Expr, constant, equal, mentioned, rewrite
 from ..model.types import Type, default, size
+from ..supervision import checkpoint
 from .identifiers import Identifiers
 from .mcrl2_data import Sorts
 from .terms import enabling, every, exactly, in_range, simplify, total

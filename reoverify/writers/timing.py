@@ -5,10 +5,10 @@ from io import BytesIO
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..limits import checkpoint
 from ..model.network import Network
 from ..model.traces import Evidence, Trace, flow
 from ..model.types import show
+from ..supervision import checkpoint
 from .captions import clipped, content, datum, is_buffer, product_caption, wrapped
 from .dot import BLUE, GREY, PALE, PALE_BLUE, RED, printable
 

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 
 from ... import limits
-from ...errors import LimitError
 from ...model.automata import Automaton, wire
 from ...model.network import ALL, ONE, ROUTE, STANDARD, Rule
 from ...model.types import size
+from ...supervision import checkpoint
 from ..building import Builder
 from .module import Module, Part
 from .xmi import Element, in_document_order
@@ -120,12 +120,12 @@ class Translation:
     def _refuse_copy(self, component: Element, connector: Element) -> None:
         if connector in self._copying:
             raise component.error("recursion", f"the connector '{connector.name}' is inside itself")
-        limits.checkpoint()
+        checkpoint()
         self._copies += 1
         if self._copies > limits.INSTANCES:
-            raise LimitError("instances", f"more than {limits.INSTANCES:,} copies of connectors", component.where)
+            raise limits.too_many_instances(component.where)
         if len(self._copying) >= limits.NESTING:
-            raise LimitError("nesting", f"copies are nested more than {limits.NESTING:,} deep", component.where)
+            raise limits.too_deep(component.where)
         for part in self._module.primitives[connector]:
             if any(end.node and self._module.owner[end.node] is not connector for end in part.ends):
                 message = f"'{connector.name}' cannot be copied, because this end is on a node of another connector"

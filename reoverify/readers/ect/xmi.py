@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from ... import limits
-from ...errors import InputError, LimitError, Location, Source
+from ...errors import InputError, Location, Source
 
 _UNDECODED = "[\0\ud800-\udfff]"
 _PATH_STEP = re.compile(r"@(\w+)(?:\.([0-9]{1,9}))?")
@@ -86,7 +86,7 @@ class Document:
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         element = Element(tag, attributes, self._here())
         if len(self._open) > limits.NESTING:
-            raise LimitError("nesting", f"nested more than {limits.NESTING:,} deep", element.where)
+            raise limits.too_deep(element.where)
         self._open[-1].children.setdefault(tag, []).append(element)
         self._open.append(element)
         if "xmi:id" in attributes:

@@ -6,7 +6,6 @@ from typing import Any
 
 from lark import Token
 
-from ... import limits
 from ...errors import InputError, Location
 from ...language.checker import as_condition, as_expr, as_type, check_unused, connected
 from ...language.datatypes import as_value, indices
@@ -19,6 +18,7 @@ from ...model.automata import Assignment, Automaton, Port, Transition, Variable,
 from ...model.expressions import FALSE, TRUE, Expr, conjoin, conjuncts, constant, equal, only, speaks_of_step
 from ...model.network import NodeName
 from ...model.types import BOOL, EnumType, StructType, Type, UnionType, default
+from ...supervision import checkpoint
 from .propositions import in_any_order, with_words
 
 
@@ -79,7 +79,7 @@ def _transitions(items: list[Syntax], scope: Scope, ports: list[Port], blame: Lo
             for inner in each_value(word.value, low, high, scope):
                 yield from _transitions(body, inner, ports, blame)
         elif item.data == "transition":
-            limits.checkpoint()
+            checkpoint()
             fallback, state = item.children[:2]
             guard = TRUE if state is None else as_condition(state, scope)
             if speaks_of_step(guard):

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ... import limits
 from ...errors import InputError, LimitError
 from ...language.checker import as_condition, as_expr, as_number, meaning
 from ...language.parsing import Syntax
@@ -13,6 +12,7 @@ from ...model.automata import Automaton
 from ...model.expressions import TRUE, Expr, conjoin, constant, equal, negate, subexpressions
 from ...model.network import NodeName
 from ...model.types import IntType
+from ...supervision import checkpoint
 from .components import RUN_TIME_OPS, Circuit, Components
 from .ends import NODE_WORDS, Ends
 from .interface import SIDES, MadeCircuit, close_circuit, is_interface
@@ -53,10 +53,7 @@ class Script:
             self._execute(statement)
 
     def _execute(self, statement: Syntax) -> Any:
-        wiring = self._wiring
-        wiring.steps += 1
-        if wiring.steps > wiring.step_limit or len(wiring.instances) > limits.INSTANCES:
-            raise wiring.over_limit(self._scope.locate(statement))
+        self._wiring.count_step(lambda: self._scope.locate(statement))
         return getattr(self, f"_{statement.data}")(statement)
 
     @contextmanager
@@ -117,12 +114,9 @@ class Script:
 
     def _new_circuit(self, circuit: Circuit, use: Syntax, topology: int | None) -> MadeCircuit:
         if self._depth * _STEPS_PER_NESTING > self._wiring.step_limit:
-            message, advice = (
-                f"{circuit.title} is nested {self._depth:,} deep",
-                "if that is meant, raise --script-limit",
-            )
-            raise LimitError("script-limit", message, self._scope.locate(use), advice)
-        limits.checkpoint()
+            message = f"{circuit.title} is nested {self._depth:,} deep"
+            raise LimitError("script-limit", message, self._scope.locate(use), "if that is meant, raise --script-limit")
+        checkpoint()
         try:
             return Script(circuit, self._components, self._wiring, self._presence, self._depth + 1).run(topology)
         except InputError as error:
@@ -158,7 +152,7 @@ class Script:
         _, first, test, advance, body = statement.children
         self._count(first)
         while (condition := self._condition(test)) is TRUE:
-            limits.checkpoint()
+            checkpoint()
             self._execute(body)
             self._count(advance)
         if condition.op != "const":

@@ -1,11 +1,11 @@
 """The instances and nodes that the scripts of a system have made so far."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from ... import limits
-from ...errors import LimitError, Location
+from ...errors import Location
 from ...language.scopes import Selectable
 from ...model.automata import Automaton, wire
 from ...model.expressions import TRUE, Expr, conjoin, disjoin, negate
@@ -124,8 +124,9 @@ class Wiring:
     def link(self, start: NodeName, end: NodeName, presence: Presence) -> MadeModule:
         return self.add(wire(self.data), [start, end], presence)
 
-    def over_limit(self, where: Location) -> LimitError:
+    def count_step(self, where: Callable[[], Location]) -> None:
+        self.steps += 1
         if len(self.instances) > limits.INSTANCES:
-            return LimitError("instances", f"the system has more than {limits.INSTANCES:,} instances", where)
-        advice = "if that is meant, raise --script-limit"
-        return LimitError("script-limit", f"the script is still running after {self.step_limit:,} steps", where, advice)
+            raise limits.too_many_instances(where())
+        if self.steps > self.step_limit:
+            raise limits.too_many_steps(self.step_limit, where())

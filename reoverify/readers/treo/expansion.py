@@ -6,9 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from ... import limits
-from ...errors import InputError, LimitError, Location
+from ...errors import InputError, Location
 from ...language.parsing import Syntax
 from ...model.automata import Automaton
+from ...supervision import checkpoint
 from ..building import Builder
 from . import signatures
 from .atoms import Atom
@@ -80,7 +81,7 @@ class Expansion:
         elif id(shape) in self._unfinished:
             raise InputError("recursion", f"'{name}' is inside itself, so its recursion never ends", where)
         elif len(self._unfinished) >= limits.NESTING:
-            raise LimitError("nesting", f"instances are nested more than {limits.NESTING:,} deep", where)
+            raise limits.too_deep(where)
         else:
             prefix = "" if top else f"{builder.fresh_name(name)}."
             frame = _Frame(self._terms(definition.scope), dict(zip(shape.ports, nodes)), prefix)
@@ -131,11 +132,10 @@ class Expansion:
         self._add(shape, [frame.nodes[name] for name in names], where)
 
     def _spend(self, syntax: Syntax, terms: Terms, steps: int = 1) -> None:
-        limits.checkpoint()
+        checkpoint()
         self._steps += steps
         if self._steps > self._step_limit:
-            message = f"expanding the model takes more than {self._step_limit:,} steps"
-            raise LimitError("script-limit", message, terms.scope.locate(syntax), "raise --script-limit")
+            raise limits.too_many_steps(self._step_limit, terms.scope.locate(syntax))
 
 
 def _writes(port: Syntax) -> bool:

@@ -9,7 +9,7 @@ from math import prod
 from lark import Token
 
 from ... import limits
-from ...errors import InputError, LimitError, Location, did_you_mean
+from ...errors import InputError, Location, did_you_mean
 from ...language.parsing import Syntax
 from ...language.scopes import Scope
 from ...model.evaluation import Fault
@@ -88,8 +88,7 @@ class Terms:
 
     def _limit(self, count: int, syntax: Syntax) -> None:
         if count > limits.EXPANSION:
-            message = f"this range has more than {limits.EXPANSION:,} values"
-            raise LimitError("expansion", message, self.scope.locate(syntax))
+            raise limits.too_many("values", self.scope.locate(syntax))
 
     def _computed(self, term: Syntax, bindings: Bindings) -> int:
         left, sign, right = term.children
@@ -98,8 +97,7 @@ class Terms:
             raise Fault("division-by-zero", "division by zero", self.scope.locate(sign))
         result: int = _ARITHMETIC[sign](first, second)
         if result.bit_length() > limits.DATA_BITS:
-            message = f"this number has more than {limits.DATA_BITS:,} bits"
-            raise LimitError("number-size", message, self.scope.locate(sign))
+            raise limits.too_many_bits(self.scope.locate(sign))
         return result
 
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 
 from ... import limits
-from ...errors import LimitError
 from ...language.parsing import locate
 from ...model.evaluation import evaluate
 from ...model.expressions import TRUE, Expr
@@ -34,7 +33,7 @@ class Assembly:
             return Net(net.shared, [self._numbered(part) for part in net.parts])
         if len(self._calls) >= limits.INSTANCES:
             where = locate(net.name, self._definitions.source)
-            raise LimitError("instances", f"more than {limits.INSTANCES:,} processes", where)
+            raise limits.too_many_instances(where)
         self._calls.append(net)
         return len(self._calls) - 1
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from lark import Token
 
 from ... import limits
-from ...errors import LimitError
 from ...language.parsing import Syntax, locate
 from ...language.vmc_values import number
 from ...model.expressions import FALSE, TRUE, Expr, conjoin, disjoin, negate
 from ...model.types import EnumType
+from ...supervision import checkpoint
 from .syntax import Call, Definitions, Guard, Place, Prefix, Sum, Term
 from .values import MIRRORED, Known, calculated, literal, relate
 
@@ -106,10 +106,10 @@ class Semantics:
         yield Arrival(conjoin(checks), term, list(variables.values()))
 
     def _spend(self) -> None:
-        limits.checkpoint()
+        checkpoint()
         self._effort += 1
         if self._effort > limits.EXPANSION:
-            raise LimitError("expansion", f"the choices of one state expand to more than {limits.EXPANSION:,} terms")
+            raise limits.too_many("choices in one state")
 
     def _entered(self, call: Call, variables: Variables, checks: list[Expr]) -> tuple[Term, Variables]:
         values = [self._value(argument, variables, checks) for argument in call.arguments]
@@ -145,5 +145,5 @@ class Semantics:
                 self.products.append((sign, left, right))
             right = calculated(sign, left, right, self.symbols)
             if max(-right.domain.low, right.domain.high).bit_length() > limits.DATA_BITS:
-                raise LimitError("number-size", f"this number may have more than {limits.DATA_BITS:,} bits", where)
+                raise limits.too_many_bits(where)
         return right

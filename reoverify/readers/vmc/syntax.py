@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lark import Token
 
 from ... import limits
-from ...errors import InputError, LimitError, Source, did_you_mean
+from ...errors import InputError, Source, did_you_mean
 from ...language.parsing import Grammar, Syntax, locate
 from ...language.vmc_values import check_arithmetic
 
@@ -157,8 +157,7 @@ class Definitions:
                 self.symbols[part.children[0].value] = None
             elif part.data == "number":
                 if (size := int(part.children[-1])).bit_length() > limits.DATA_BITS:
-                    message = f"this number has more than {limits.DATA_BITS:,} bits"
-                    raise LimitError("number-size", message, locate(part, self.source))
+                    raise limits.too_many_bits(locate(part, self.source))
                 self.numbers.add(size)
 
     def _call(self, head: Syntax, scope: tuple[str, ...]) -> Call:

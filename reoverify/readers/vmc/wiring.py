@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ...limits import checkpoint
 from ...model.network import ALL, NONE, ONE, ROUTE, STANDARD, Node, Rule
 from ...model.partition import Partition
 from ...model.types import UNIT
+from ...supervision import checkpoint
 from .domains import Domain
 from .syntax import Prefix
 

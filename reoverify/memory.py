@@ -1,0 +1,69 @@
+"""How much memory the process may take. Past that, the system would kill it or OxiDD abort it, without a word."""
+
+import mmap
+import re
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from .errors import InputError, LimitError
+
+_SHARE_OF_FREE_MEMORY = 0.85
+_SPARE_ADDRESSES = 128 << 20
+_UNITS = {"": 20, "K": 10, "M": 20, "G": 30, "T": 40}
+_SMALLER = "try smaller parameters or a smaller data domain"
+
+
+def size_in_bytes(size: str) -> int:
+    """`500M` or `4G`; a bare number is megabytes."""
+    match = re.fullmatch(r"(\d{1,18}(?:\.\d+)?) *([KMGT]?)(?:I?B)?", size.strip().upper())
+    if not match or not (found := int(float(match[1]) * (1 << _UNITS[match[2]]))):
+        raise InputError("usage", f"'{size}' is no amount of memory", None, "write a size such as 500M or 4G")
+    return found
+
+
+def out_of_memory() -> LimitError:
+    return LimitError("memory", "out of memory", None, f"{_SMALLER}, or raise ulimit -v if that is set")
+
+
+def reservable(wanted: int) -> int:
+    """`wanted` bytes of address space or, under `ulimit -v` or on a small machine, a part that leaves room for more."""
+    while not _can_reserve(3 * wanted + _SPARE_ADDRESSES):
+        if (wanted := wanted // 2) < 1 << 20:
+            raise out_of_memory()
+    return wanted
+
+
+def _can_reserve(size: int) -> bool:
+    try:
+        mmap.mmap(-1, size, access=mmap.ACCESS_COPY).close()
+    except OSError:
+        return False
+    return True
+
+
+def check_memory(limit: int | None) -> None:
+    import psutil
+
+    used = psutil.Process().memory_info().rss
+    if limit and used > limit:
+        raise LimitError("memory", f"more than {limit >> 20} MB of memory is needed", None, "raise --memory")
+    if not limit and used > _SHARE_OF_FREE_MEMORY * min(used + psutil.virtual_memory().available, container_limit()):
+        advice = f"{_SMALLER}, or set --memory to use swap"
+        raise LimitError("memory", f"this machine's memory is used up, at {used >> 20} MB", None, advice)
+    if not _can_reserve(_SPARE_ADDRESSES + used // 2):
+        raise out_of_memory()
+
+
+@cache
+def container_limit(root: Path = Path("/")) -> float:
+    """The tightest limit on this process's control groups, which Docker, JupyterHub and Slurm set."""
+    found = [float("inf")]
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controller, group = line.split(":", 2)
+            if name := {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controller):
+                for folder in (own := Path(group.lstrip("/")), *own.parents):
+                    with suppress(OSError, ValueError):
+                        found.append(int((root / "sys/fs/cgroup" / controller / folder / name).read_text()))
+    return min(found)
