@@ -1,14 +1,14 @@
 """Searches for where data can flow in a state: which ports are active, and by which transitions."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
 from ..model.automata import Transition
 from ..model.expressions import Expr
 from ..model.network import Counts, End, allows
-from .situation import Situation
+from .situation import REMEMBERED, Situation
 
 Arrange = Callable[[Sequence[Any]], Sequence[Any]]
 """The order in which to try choices: as they come, or at random."""
@@ -164,12 +164,12 @@ def _agenda(first: Sequence[int], rest: Agenda) -> Agenda:
     return rest
 
 
-@cache
+@lru_cache(REMEMBERED)
 def _offers(activity: Expr, port: int) -> bool:
     return admits(activity, {port: True})
 
 
-@lru_cache(4096)
+@lru_cache(REMEMBERED)
 def _further(counts: Counts, certain: int, possible: int, present: int, environment: bool) -> list[int]:
     """How many of the `possible` ports may join those that are `certain`."""
     return [more for more in range(possible + 1) if side_allows(counts, certain + more, present, environment)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 from random import Random
 from typing import Any
@@ -10,13 +10,13 @@ from typing import Any
 from ..errors import LimitError
 from ..model.automata import Transition
 from ..model.evaluation import Fault, Undefined, evaluate
-from ..model.expressions import Expr, mentioned, subexpressions
+from ..model.expressions import FAULTING_OPS, Expr, mentioned, subexpressions
 from ..model.network import End, Network, allows
 from ..model.traces import State, Step
 from ..model.types import IntType, Type, Value, fits, nth_value, size
 from ..supervision import checkpoint
 from .flows import NO_FLOW, Flow, Flows, Search, solutions
-from .situation import Situation, Values, free_variables
+from .situation import REMEMBERED, Situation, Values, free_variables
 
 _SMALL_TYPE = 64
 _GUESSES = 16
@@ -198,11 +198,11 @@ def random_value(type: Type, random: Random) -> Value:
     return nth_value(type, random.randrange(size(type)))
 
 
-@cache
+@lru_cache(REMEMBERED)
 def _ports_read(expr: Expr) -> list[int]:
     return mentioned(expr, "datum")
 
 
-@cache
+@lru_cache(REMEMBERED)
 def _may_fault(expr: Expr) -> bool:
-    return any(part.op in ("div", "mod", "index", "store", "fault") for part in subexpressions(expr))
+    return any(part.op in FAULTING_OPS for part in subexpressions(expr))

@@ -5,7 +5,7 @@ so a port that is not refused may still be unable to take part.
 """
 
 from collections import Counter, defaultdict
-from functools import cache
+from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from ..model.expressions import Expr
 from ..model.network import End
 from ..supervision import checkpoint
 from .flows import admits, side_allows
-from .situation import Situation
+from .situation import REMEMBERED, Situation
 
 _REMEMBERED = 6
 """How many culprits and channels a cause keeps; all of them would take quadratic time."""
@@ -98,7 +98,7 @@ class Refusals:
         self._pending.append(position)
 
 
-@cache
+@lru_cache(REMEMBERED)
 def _offers(activity: Expr, count: int) -> list[frozenset[int]]:
     """Sets of ports, such that a port can be active only together with all of some set that holds it."""
     if activity.op == "only":

@@ -1,7 +1,7 @@
 """One state of one product: the values of expressions there, and what single transitions do."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import lru_cache
 from itertools import product as cartesian
 
 from ..model.automata import Assignment, Transition
@@ -12,6 +12,8 @@ from ..model.traces import State, Step
 from ..model.types import Type, Value, fits, show, values
 
 Values = tuple[Value, ...]
+REMEMBERED = 1 << 16
+"""How many facts about transitions a cache holds. It outlives their model, so it needs a bound."""
 
 
 def initial_states(network: Network) -> Iterator[State]:
@@ -21,7 +23,7 @@ def initial_states(network: Network) -> Iterator[State]:
     return cartesian(*(starts(instance.automaton.variables) for instance in network.instances))
 
 
-@cache
+@lru_cache(REMEMBERED)
 def free_variables(transition: Transition) -> list[int]:
     """The variables whose next value the transition constrains and does not compute."""
     parts = [transition.constraint, *(assignment.value for assignment in (*transition.sends, *transition.updates))]

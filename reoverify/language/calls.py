@@ -6,11 +6,12 @@ from functools import partial
 from lark import Token
 
 from ..errors import did_you_mean
+from ..model.evaluation import fold
 from ..model.expressions import FALSE, TRUE, Expr, constant, equal
 from ..model.network import NodeName
 from ..model.types import NUMBER, EnumType, StructType, Type, UnionType, default, show
 from ..supervision import checkpoint
-from .checker import as_expr, as_type, check_unused, fold, limit_terms, meaning, rule
+from .checker import as_expr, as_type, check_unused, limit_terms, meaning, rule
 from .datatypes import distinct
 from .parsing import Syntax, present
 from .scopes import Function, Scope

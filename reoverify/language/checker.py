@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from .. import limits
 from ..errors import InputError
-from ..model.evaluation import Fault, Undefined, evaluate
 from ..model.expressions import TRUE, Expr, active, constant, equal
 from ..model.network import NodeName, Unusable
 from ..model.types import BOOL, NUMBER, EnumType, Type, compatible
@@ -131,15 +130,3 @@ def connected(
 def limit_terms(count: int, syntax: Syntax, scope: Scope) -> None:
     if count > limits.TERMS:
         raise limits.too_many_terms(scope.locate(syntax))
-
-
-def fold(expr: Expr) -> Expr:
-    """A constant for an operator on constants. One that faults stays a fault, which is harmless until it is reached."""
-    if any(argument.op != "const" for argument in expr.args):
-        return expr
-    try:
-        return constant(evaluate(expr, lambda leaf: None), expr.type)
-    except Fault as fault:
-        return Expr("fault", expr.type, value=fault.message, where=fault.where)
-    except Undefined:
-        return expr

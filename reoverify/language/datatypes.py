@@ -7,9 +7,10 @@ from lark import Token
 from .. import limits
 from ..errors import LimitError, did_you_mean
 from ..model import types
+from ..model.evaluation import fold
 from ..model.expressions import Expr, constant
 from ..model.types import ArrayType, EnumType, IntType, StructType, Type, UnionType
-from .checker import as_expr, as_number, as_type, fold, meaning, rule, typed
+from .checker import as_expr, as_number, as_type, meaning, rule, typed
 from .parsing import Syntax
 from .scopes import Scope
 

@@ -1,6 +1,5 @@
 """The rules of the type checker for operators and quantifiers."""
 
-import operator
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -8,29 +7,19 @@ from typing import Any
 from lark import Tree
 
 from .. import limits
-from ..model.expressions import Expr, Op, conjoin, constant, disjoin, negate
+from ..model.evaluation import ARITHMETIC, COMPARISONS, fold
+from ..model.expressions import ARITHMETIC_OPS, RELATION_OPS, Expr, Op, conjoin, constant, disjoin, negate
 from ..model.network import NodeName
 from ..model.types import BOOL, NUMBER, ArrayType, EnumType, Type
 from ..supervision import checkpoint
-from .checker import as_condition, as_expr, as_number, check_unused, connected, fold, limit_terms, meaning, rule, typed
+from .checker import as_condition, as_expr, as_number, check_unused, connected, limit_terms, meaning, rule, typed
 from .parsing import Syntax
 from .printing import unparse
 from .scopes import Scope, Untyped
 
-_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod}
-_ARITHMETIC_OPS: dict[str, Op] = {
-    "+": "add",
-    "-": "add",
-    "*": "mul",
-    "/": "div",
-    "%": "mod",
-    "div": "div",
-    "mod": "mod",
-}
-_RELATIONS: dict[str, Op] = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "lt", ">=": "le"}
-_RELATIONS |= {"≠": "ne", "≤": "le", "≥": "le"}
+_ARITHMETIC_OPS: dict[str, Op] = {**ARITHMETIC_OPS, "div": "div", "mod": "mod"}
+_RELATIONS: dict[str, Op] = {**RELATION_OPS, "≠": "ne", "≤": "le", "≥": "le"}
 _MIRRORED = (">", ">=", "≥")
-_NUMBER_RELATIONS = {"eq": operator.eq, "ne": operator.ne, "lt": operator.lt, "le": operator.le}
 
 
 @rule
@@ -54,9 +43,9 @@ def arithmetic(syntax: Syntax, scope: Scope) -> int | Expr:
         isinstance(first, int)
         and isinstance(second, int)
         and (second > 0 or sign in "+-*")
-        and sign.value in _ARITHMETIC
+        and sign.value in ARITHMETIC
     ):
-        return _bounded(_ARITHMETIC[sign.value](first, second), sign, scope)
+        return _bounded(ARITHMETIC[sign.value](first, second), sign, scope)
     first, second = typed(first, left, scope, NUMBER), typed(second, right, scope, NUMBER)
     if sign == "-":
         second = fold(Expr("neg", NUMBER, (second,)))
@@ -77,7 +66,7 @@ def compare(syntax: Syntax, scope: Scope) -> Expr:
         left, right = right, left
     op, first, second = _RELATIONS[sign.value], meaning(left, scope), meaning(right, scope)
     if isinstance(first, int) and isinstance(second, int):
-        return constant(_NUMBER_RELATIONS[op](first, second))
+        return constant(COMPARISONS[op](first, second))
     operands = _alike(first, left, second, right, scope)
     if op in ("lt", "le"):
         typed(operands[0], left, scope, NUMBER)

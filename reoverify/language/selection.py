@@ -6,10 +6,11 @@ from typing import Any
 from lark import Token, Tree
 
 from ..errors import did_you_mean
+from ..model.evaluation import fold
 from ..model.expressions import DEADLOCK, FALSE, STOPPED, TRUE, Expr, conjoin, constant, is_enabled, negate, only
 from ..model.network import InstanceName, NodeName, Unusable, own_names
 from ..model.types import BOOL, NUMBER, ArrayType, EnumType, StructType, Type, UnionType, default
-from .checker import as_condition, as_expr, as_number, fold, meaning, rule, typed
+from .checker import as_condition, as_expr, as_number, meaning, rule, typed
 from .datatypes import array_type, member_position
 from .parsing import MODELS, Syntax, inside, present
 from .printing import unparse

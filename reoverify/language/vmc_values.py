@@ -1,18 +1,16 @@
 """VMC's values, which are integers and symbols, as models and formulas both compute with them."""
 
-import operator
 from itertools import pairwise
 
 from lark import Token
 
 from ..errors import InputError, Source
+from ..model.evaluation import ARITHMETIC, ORDERS
 from .parsing import Syntax, locate
 
 Plain = int | str
 
 _MAY_FOLLOW = {"+": "+-*/", "-": "*/", "*": "*", "/": ""}
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_EXACT = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
 
 def number(syntax: Syntax) -> int:
@@ -33,12 +31,12 @@ def check_arithmetic(tree: Syntax, source: Source) -> None:
 
 
 def calculate(sign: str, left: int, right: int) -> int:
-    if sign in _EXACT:
-        return int(_EXACT[sign](left, right))
+    if sign != "/":
+        return int(ARITHMETIC[sign](left, right))
     return left // right if (left < 0) == (right < 0) else -(-left // right)
 
 
 def compare(relation: str, left: Plain, right: Plain) -> bool:
-    if relation in _ORDERS:
-        return isinstance(left, int) and isinstance(right, int) and bool(_ORDERS[relation](left, right))
+    if relation in ORDERS:
+        return isinstance(left, int) and isinstance(right, int) and bool(ORDERS[relation](left, right))
     return (left == right) == (relation == "=")

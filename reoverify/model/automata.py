@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ..errors import Location
-from .expressions import TRUE, Expr, conjoin, conjuncts, only, subexpressions
+from .expressions import TRUE, Expr, conjoin, conjuncts, mentioned, only, subexpressions
 from .types import Type, Value
 
 _ACTIVITY_OPS = frozenset({"active", "only", "not", "and", "or", "xor", "const"})
@@ -69,6 +69,26 @@ class Automaton:
     @property
     def title(self) -> str:
         return f"{self.kind}<{', '.join(self.arguments)}>" if self.arguments else self.kind
+
+    @cached_property
+    def has_fallback(self) -> bool:
+        return any(transition.fallback for transition in self.transitions)
+
+    @cached_property
+    def sides(self) -> tuple[list[int], list[int]]:
+        """The positions of the input ports, and of the output ports."""
+        ports = list(enumerate(self.ports))
+        return [at for at, port in ports if not port.writes], [at for at, port in ports if port.writes]
+
+    @cached_property
+    def features(self) -> list[str]:
+        """Those that its transitions read."""
+        parts = dict.fromkeys(
+            part
+            for one in self.transitions
+            for part in (one.feature or TRUE, one.guard, one.constraint, *(a.value for a in one.sends + one.updates))
+        )
+        return list(dict.fromkeys(name for part in parts for name in mentioned(part, "feature")))
 
 
 def guarded_transition(

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 
 from ..errors import InputError
-from .expressions import Expr
+from .expressions import LEAF_OPS, Expr, constant
 from .network import Network
 from .traces import Trace
 from .types import UnionType, Value
@@ -13,6 +13,8 @@ Leaves = Callable[[Expr], Value]
 """Gives the value of a variable, feature, port or other operator that depends on the situation."""
 
 COMPARISONS = {"eq": operator.eq, "ne": operator.ne, "lt": operator.lt, "le": operator.le}
+ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod}
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 class Fault(InputError):
@@ -27,26 +29,49 @@ class Undefined(Exception):
 
 
 def evaluate(expr: Expr, leaves: Leaves) -> Value:
+    return _value(expr, leaves, {})
+
+
+def fold(expr: Expr) -> Expr:
+    """A constant for an operator on constants. One that faults stays a fault, which is harmless until it is reached."""
+    if any(argument.op != "const" for argument in expr.args):
+        return expr
+    try:
+        return constant(evaluate(expr, lambda leaf: None), expr.type)
+    except Fault as fault:
+        return Expr("fault", expr.type, value=fault.message, where=fault.where)
+    except Undefined:
+        return expr
+
+
+def _value(expr: Expr, leaves: Leaves, known: dict[Expr, Value]) -> Value:
+    """Calls and updates of parts share their operands, so without `known` this would take exponential time."""
+    if expr.op == "const":
+        return expr.value
+    if expr.op in LEAF_OPS:
+        return leaves(expr)
+    if expr not in known:
+        known[expr] = _computed(expr, leaves, known)
+    return known[expr]
+
+
+def _computed(expr: Expr, leaves: Leaves, known: dict[Expr, Value]) -> Value:
     op, args = expr.op, expr.args
     match op:
-        case "const":
-            return expr.value
         case "and":
-            return all(evaluate(argument, leaves) for argument in args)
+            return all(_value(argument, leaves, known) for argument in args)
         case "or":
-            return any(evaluate(argument, leaves) for argument in args)
+            return any(_value(argument, leaves, known) for argument in args)
         case "ite":
-            return evaluate(args[1] if evaluate(args[0], leaves) else args[2], leaves)
+            return _value(args[1] if _value(args[0], leaves, known) else args[2], leaves, known)
         case "eq" | "ne" | "lt" | "le":
             try:
-                return COMPARISONS[op](evaluate(args[0], leaves), evaluate(args[1], leaves))
+                return COMPARISONS[op](_value(args[0], leaves, known), _value(args[1], leaves, known))
             except Undefined:
                 return False
         case "fault":
             raise Fault("fault", expr.value, expr.where)
-        case "var" | "next" | "feature" | "active" | "datum" | "only" | "at" | "enabled" | "stopped":
-            return leaves(expr)
-    return _apply(expr, [evaluate(argument, leaves) for argument in args])
+    return _apply(expr, [_value(argument, leaves, known) for argument in args])
 
 
 def _apply(expr: Expr, operands: list[Value]) -> Value:

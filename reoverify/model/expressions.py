@@ -34,6 +34,12 @@ Op = Literal[
 # fmt: on
 
 STEP_OPS = frozenset({"active", "datum", "only", "stopped"})
+LEAF_OPS = STEP_OPS | {"var", "next", "feature", "at", "enabled"}
+"""Their value depends on the situation."""
+FAULTING_OPS = frozenset({"index", "store", "div", "mod", "fault"})
+ARITHMETIC_OPS: dict[str, Op] = {"+": "add", "-": "add", "*": "mul", "/": "div", "%": "mod"}
+RELATION_OPS: dict[str, Op] = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "lt", ">=": "le"}
+"""By their signs. A difference negates its right side, and `>` and `>=` swap theirs."""
 
 
 class Expr:
@@ -80,6 +86,14 @@ def is_enabled(step: Expr) -> Expr:
 
 def equal(left: Expr, right: Expr) -> Expr:
     return Expr("eq", BOOL, (left, right))
+
+
+def xor(left: Expr, right: Expr) -> Expr:
+    return Expr("xor", BOOL, (left, right))
+
+
+def iff(left: Expr, right: Expr) -> Expr:
+    return negate(xor(left, right))
 
 
 def negate(operand: Expr) -> Expr:

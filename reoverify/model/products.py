@@ -1,54 +1,40 @@
-"""One product of a family, as a network of its own."""
+"""Single products of a family: finding one without diagrams, and making it a network of its own."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from .automata import Assignment, Automaton, Transition
-from .evaluation import Fault, Undefined, evaluate
-from .expressions import FALSE, TRUE, Expr, conjoin, constant, disjoin, negate, rewrite
+from ..supervision import checkpoint
+from .automata import Automaton
+from .expressions import FALSE, TRUE, Expr, constant, mentioned
 from .modal import ModalNetwork
 from .network import FeatureModel, InstanceName, Network
-
-Replacement = Callable[[Expr], Expr | None]
-
-
-def folded(expr: Expr) -> Expr:
-    """`expr` as far as its constant arguments decide it. What may fault stays."""
-    match expr.op:
-        case "and":
-            return conjoin(expr.args)
-        case "or":
-            return disjoin(expr.args)
-        case "not":
-            return negate(expr.args[0])
-        case "ite" if expr.args[0].op == "const":
-            return expr.args[1 if expr.args[0].value else 2]
-    if expr.args and expr.op not in ("at", "enabled") and all(argument.op == "const" for argument in expr.args):
-        with suppress(Fault, Undefined):
-            return constant(evaluate(expr, lambda _: None), expr.type)
-    return expr
+from .substitution import folded, map_transition, substitute
 
 
-def substitute(expr: Expr, replacement: Replacement, fold: Callable[[Expr], Expr] = folded) -> Expr:
-    """Like `rewrite`, but folds each operator that it rebuilds."""
-    return rewrite(expr, replacement, fold)
+def given(expr: Expr, known: Mapping[str, bool]) -> Expr:
+    """A feature expression with the known features replaced by their values, and simplified."""
+
+    def value(part: Expr) -> Expr | None:
+        return constant(known[part.value]) if part.op == "feature" and part.value in known else None
+
+    def decided(part: Expr) -> Expr:
+        decisive = {"and": FALSE, "or": TRUE}.get(part.op)
+        return decisive if decisive and decisive in part.args else folded(part)
+
+    return substitute(expr, value, decided)
 
 
-def map_transition(transition: Transition, change: Callable[[Expr], Expr]) -> Transition:
-    def assigned(assignments: tuple[Assignment, ...]) -> tuple[Assignment, ...]:
-        return tuple(assignment._replace(value=change(assignment.value)) for assignment in assignments)
-
-    return transition._replace(
-        activity=change(transition.activity),
-        feature=transition.feature and change(transition.feature),
-        guard=change(transition.guard),
-        constraint=change(transition.constraint),
-        sends=assigned(transition.sends),
-        updates=assigned(transition.updates),
-    )
+def satisfying(expr: Expr) -> list[str] | None:
+    """The features of some product that satisfies an expression; None if none does."""
+    checkpoint()
+    if not (names := mentioned(expr, "feature")):
+        return None if given(expr, {}) is FALSE else []
+    for chosen in (False, True):
+        if (others := satisfying(given(expr, {names[0]: chosen}))) is not None:
+            return [names[0], *others] if chosen else others
+    return None
 
 
 def specialise(network: Network, product: frozenset[str]) -> Network:

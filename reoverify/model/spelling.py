@@ -1,10 +1,12 @@
 """Expressions as text, in the syntax of models and formulas."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
+from .. import limits
 from .automata import Automaton
-from .expressions import Expr, constant
+from .expressions import Expr, constant, subexpressions
 from .network import Network
 from .types import ArrayType, StructType, UnionType, show
 
@@ -25,7 +27,19 @@ _INFIX = {
 
 def spell(expr: Expr, within: Automaton | Network | None = None) -> str:
     """`within` names the variables and ports, or the instances and nodes. Features and constants need neither."""
-    return _Speller(within).operand(expr, _CHOICE)
+    return _Speller(within).operand(writable(expr), _CHOICE)
+
+
+def writable(expr: Expr) -> Expr:
+    """Refuses an expression that is small only because it shares its parts, which text cannot."""
+
+    @cache
+    def terms(part: Expr) -> int:
+        return 1 + sum(map(terms, part.args))
+
+    if expr.args and terms(expr) > limits.TERMS:
+        raise limits.too_many_terms(next((part.where for part in subexpressions(expr) if part.where), None))
+    return expr
 
 
 def listing(words: Iterable[str], most: int = 3) -> str:

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Sequence
 
 from ..language.parsing import Syntax
-from ..model.expressions import Expr, conjoin, disjoin, implies, negate
-from ..model.types import BOOL
+from ..model.expressions import Expr, conjoin, disjoin, iff, implies, negate, xor
 
 CONNECTIVES: dict[str, Callable[[Sequence[Expr]], Expr]] = {
     "negation": lambda operands: negate(*operands),
     "conjunction": conjoin,
     "disjunction": disjoin,
     "implies": lambda operands: implies(*operands),
-    "xor": lambda operands: Expr("xor", BOOL, tuple(operands)),
-    "iff": lambda operands: negate(Expr("xor", BOOL, tuple(operands))),
+    "xor": lambda operands: xor(*operands),
+    "iff": lambda operands: iff(*operands),
 }
 
 

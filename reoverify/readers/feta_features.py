@@ -1,12 +1,11 @@
-"""The feature expressions of FeTA, and questions about the products that they allow."""
+"""The feature expressions of FeTA."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from itertools import pairwise
 
 from ..language.parsing import Syntax
 from ..language.scopes import Scope
-from ..model.expressions import FALSE, TRUE, Expr, conjoin, constant, feature, mentioned, negate
-from ..supervision import checkpoint
+from ..model.expressions import FALSE, TRUE, Expr, conjoin, feature, negate
 from .connectives import CONNECTIVES, condition
 
 _OPERATORS = {"&": "conjunction", "|": "disjunction", "->": "implies", "<->": "iff", "xor": "xor"}
@@ -45,32 +44,3 @@ class Features:
 
 def exactly(product: frozenset[str], features: Mapping[str, Expr]) -> Expr:
     return conjoin(selected if name in product else negate(selected) for name, selected in features.items())
-
-
-def solutions(expr: Expr, chosen: Sequence[str] = ()) -> Iterator[Sequence[str]]:
-    """Sets of features that satisfy `expr`; none only if no set does."""
-    checkpoint()
-    if not (names := mentioned(expr, "feature")):
-        yield from [chosen] if given(expr, {}) is TRUE else ()
-        return
-    yield from solutions(given(expr, {names[0]: False}), chosen)
-    yield from solutions(given(expr, {names[0]: True}), [*chosen, names[0]])
-
-
-def given(expr: Expr, known: Mapping[str, bool]) -> Expr:
-    """`expr` with the known features replaced by their values, and simplified."""
-    operands = [given(operand, known) for operand in expr.args]
-    match expr.op:
-        case "feature" if expr.value in known:
-            return constant(known[expr.value])
-        case "and":
-            return FALSE if FALSE in operands else conjoin(operands)
-        case "or":
-            return TRUE if TRUE in operands else CONNECTIVES["disjunction"](operands)
-        case "not":
-            return negate(*operands)
-        case "xor" if all(operand.op == "const" for operand in operands):
-            return constant(operands[0] is not operands[1])
-        case "xor":
-            return CONNECTIVES["xor"](operands)
-    return expr

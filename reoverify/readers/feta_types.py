@@ -9,7 +9,8 @@ from ..language.parsing import Syntax
 from ..language.scopes import Scope
 from ..model.expressions import FALSE, Expr, conjoin, disjoin, negate
 from ..model.network import Counts, Rule
-from .feta_features import exactly, given, solutions
+from ..model.products import given, satisfying
+from .feta_features import exactly
 
 _WORDS = {"one": (1, 1), "many": (1, None), "any": (0, None), "*": (0, None)}
 _EVERY_ACTION = "_"
@@ -52,7 +53,7 @@ class SynchronisationTypes:
         elsewhere = negate(disjoin(rule.when for rule in listed))
         if general := types.get(None, self._default):
             return (*listed, general._replace(when=elsewhere))
-        if (product := next(solutions(conjoin([self._model, elsewhere])), None)) is not None:
+        if (product := satisfying(conjoin([self._model, elsewhere]))) is not None:
             place = f" in the product {{{', '.join(product)}}}" if listed else ""
             message = f"the communicating action '{action}' has no synchronisation type{place}"
             advice = f"add {'FSTS' if self._features else 'STS'} = {{ default = 1 to 1 }}, or a type of its own"

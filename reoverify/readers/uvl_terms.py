@@ -5,14 +5,13 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import NamedTuple
 
-from ..model.expressions import TRUE, Expr, Op, constant, disjoin, negate
+from ..model.expressions import RELATION_OPS, TRUE, Expr, constant, disjoin, negate
 from ..model.types import BOOL, NUMBER
 
 Weights = Mapping[Expr, Fraction]
 """A weighted sum of numbers and of conditions, which count as 1 or 0. The weight of TRUE is its constant part."""
 
 _ONE: Weights = {TRUE: Fraction(1)}
-_RELATIONS: dict[str, Op] = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "lt", ">=": "le"}
 
 
 class Term(NamedTuple):
@@ -64,7 +63,7 @@ def compare(left: Term, relation: str, right: Term) -> Expr:
     difference = dict(total([left, negative(right)]).weights)
     unit, bound = _unit(difference), -difference.pop(TRUE, Fraction(0))
     sides = _integer(difference, unit), constant(int(bound / unit))
-    return Expr(_RELATIONS[relation], BOOL, sides[::-1] if ">" in relation else sides)
+    return Expr(RELATION_OPS[relation], BOOL, sides[::-1] if ">" in relation else sides)
 
 
 def _constant(weights: Weights) -> Fraction | None:

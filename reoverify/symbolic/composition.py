@@ -9,7 +9,6 @@ from ..model.network import Counts, End, allows
 from .behaviours import Behaviours
 from .diagrams import Bdd, Space, balanced
 from .encoding import Encoding
-from .layout import has_fallback
 from .regions import Region, find_regions
 
 _SECONDS_PER_NODE = 1e-5
@@ -183,7 +182,7 @@ class Composer:
     def _context(self, region: Region) -> Factor:
         """No instance falls back where a second step, on the twin labels, shows that it need not."""
         space, bit, bits, nodes = self._space, self._space.bit, self._layout.instances, self._layout.nodes
-        lossy = [bits[i] for i in region.instances if has_fallback(self._network.instances[i].automaton)]
+        lossy = [bits[i] for i in region.instances if self._network.instances[i].automaton.has_fallback]
         labels = [level for own in lossy for level in (own.moves, own.falls_back)]
         keeps_flow = []
         for position in region.nodes:

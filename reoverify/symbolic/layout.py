@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ..model.automata import Automaton
 from ..model.expressions import FALSE, TRUE
 from ..model.network import Network, allows
 from ..model.partition import Partition
@@ -49,7 +48,7 @@ class Layout:
         self._network = network
         self.line = line_up(network) if line is None else line
         self.levels = SPARE.stop
-        self._label_stride = 2 if any(map(has_fallback, {one.automaton for one in network.instances})) else 1
+        self._label_stride = 2 if any(one.automaton.has_fallback for one in network.instances) else 1
         self.features: dict[str, int] = {}
         self.nodes: dict[int, NodeBits] = {}
         self._interleaved, self._shares = _interleaved_groups(network), shares(network)
@@ -150,11 +149,6 @@ class Layout:
                     slots.append((rank, bits))
         for _, bits in sorted(slots, key=lambda slot: slot[0]):
             bits.append(self._take(2))
-
-
-@cache
-def has_fallback(automaton: Automaton) -> bool:
-    return any(transition.fallback for transition in automaton.transitions)
 
 
 @cache

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from ..model.network import Network
 from ..model.partition import Partition
 from .behaviours import Behaviours
-from .layout import has_fallback
 
 
 class Region(NamedTuple):
@@ -27,7 +26,7 @@ def find_regions(network: Network, behaviours: Behaviours) -> list[Region]:
             if len(mode) > 1:
                 parts.unite([nodes[port] for port in mode])
         slots.append([*nodes, internal + position] if modes is None or () in modes else list(nodes))
-    lossy = [position for position, instance in enumerate(network.instances) if has_fallback(instance.automaton)]
+    lossy = [position for position, instance in enumerate(network.instances) if instance.automaton.has_fallback]
     if lossy:
         # Whether a fallback is allowed depends on what its neighbours do meanwhile, anywhere on their ports.
         roots = {parts.root(slot) for position in lossy for slot in slots[position]}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..model.expressions import Expr
+from ..model.expressions import LEAF_OPS, Expr
 from ..model.types import ArrayType, StructType, Type, UnionType
 from .diagrams import Bdd, Space, balanced
 from .scalars import flatten, part_slices, scalars
@@ -94,7 +94,7 @@ class Terms:
                 )
             case "fault":
                 return Term(self._default(expr.type), false, self._space.true)
-            case "var" | "next" | "feature" | "active" | "datum" | "only" | "at" | "enabled" | "stopped":
+            case op if op in LEAF_OPS:
                 return self._leaves(expr)
         operands, undefined, fault = [self.term(argument) for argument in args], false, false
         for operand in operands:

@@ -1,9 +1,7 @@
 """A network as a hypergraph, numbered by its structure so that the order of its text has no say."""
 
 from collections import Counter
-from functools import cache
 
-from ..model.automata import Automaton
 from ..model.expressions import TRUE, Expr, mentioned
 from ..model.network import Network
 
@@ -55,7 +53,7 @@ class Topology:
     def _users(self, network: Network) -> dict[int, list[int]]:
         users: dict[int, list[int]] = {feature: [] for feature in self._vertex.values()}
         for position, instance in enumerate(network.instances):
-            inside = [self._vertex[name] for name in _features_of(instance.automaton)] if self._vertex else []
+            inside = [self._vertex[name] for name in sorted(instance.automaton.features)] if self._vertex else []
             for guard in inside + self._read_by(instance.presence):
                 users.setdefault(guard, []).append(position)
         for node, (writers, readers) in zip(network.nodes, network.ends) if self._vertex else ():
@@ -79,14 +77,3 @@ def _ranks(network: Network) -> list[int]:
     line = sorted(range(len(instances)), key=lambda at: (kinds[at], alike[colours[at]], colours[at]))
     line += range(len(instances), len(instances) + len(network.features.names))
     return sorted(range(len(line)), key=line.__getitem__)
-
-
-@cache
-def _features_of(automaton: Automaton) -> list[str]:
-    parts = {
-        part
-        for transition in automaton.transitions
-        for part in (transition.feature or TRUE, transition.guard, transition.constraint)
-        + tuple(assignment.value for assignment in transition.sends + transition.updates)
-    }
-    return sorted({name for part in parts for name in mentioned(part, "feature")})

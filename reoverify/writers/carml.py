@@ -29,10 +29,8 @@ _ELEMENT = re.compile(r"(.+)\[(0|[1-9][0-9]{,8})\]")
 
 def write_module(automaton: Automaton) -> str:
     """A file with one module, named after the automaton's `kind`, and the types and features that it needs."""
-    parts = list(automaton.propositions.values())
-    for one in automaton.transitions:
-        parts += [one.feature or TRUE, one.guard, one.constraint, *(a.value for a in (*one.sends, *one.updates))]
-    features = list(dict.fromkeys(name for expr in parts for name in mentioned(expr, "feature")))
+    defined = (name for meaning in automaton.propositions.values() for name in mentioned(meaning, "feature"))
+    features = list(dict.fromkeys([*defined, *automaton.features]))
     data = common_type([Node(port.name, port.type, True) for port in automaton.ports])
     file = File(data, features, f"{automaton.kind}_")
     file.module(automaton)

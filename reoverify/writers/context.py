@@ -18,7 +18,7 @@ from ..model.partition import Partition
 from ..model.types import BOOL, UNIT, size, values
 from ..symbolic.context import dropped_steps
 from ..symbolic.encoding import value_bits
-from ..symbolic.layout import Field, has_fallback
+from ..symbolic.layout import Field
 from ..symbolic.regions import Region
 from ..symbolic.system import System
 from .rebuilding import WITHOUT_CONTEXT, Rebuilding, signalling
@@ -32,7 +32,7 @@ _MOST_VALUES = 4_096
 
 def without_fallbacks(network: Network) -> Network:
     """The same states and steps. Instances and nodes keep their positions."""
-    return _Spelling(network).run() if any(has_fallback(i.automaton) for i in network.instances) else network
+    return _Spelling(network).run() if any(i.automaton.has_fallback for i in network.instances) else network
 
 
 class _Spelling(Rebuilding):
@@ -55,7 +55,7 @@ class _Spelling(Rebuilding):
 
     def _cases(self, system: System, region: Region) -> Iterable[list[_Case]]:
         """In groups that share no bit, because mCRL2 needs a summand for each set of a referee's ports."""
-        lossy = [i for i in region.instances if has_fallback(self._network.instances[i].automaton)]
+        lossy = [i for i in region.instances if self._network.instances[i].automaton.has_fallback]
         most, linked, groups = _MOST_CASES + len(lossy), Partition[int](), defaultdict[int, list[_Case]](list)
         if len(cases := list(islice(dropped_steps(system, region), most + 1))) > most:
             raise _too_large(f"around {self._network.title(lossy[0]) or self._network.name} has over {most} cases")

@@ -15,9 +15,10 @@ from ..model.evaluation import evaluate
 from ..model.expressions import FALSE, TRUE, Expr, active, conjoin, equal, mentioned, negate, only, rewrite
 from ..model.modal import ModalNetwork
 from ..model.network import Instance, Network, Node
-from ..model.products import map_transition, specialise
+from ..model.products import specialise
+from ..model.spelling import writable
+from ..model.substitution import map_transition
 from ..model.types import BOOL, UNIT
-from ..symbolic.layout import has_fallback
 from .rebuilding import WITHOUT_CONTEXT, Rebuilding, signalling
 from .terms import every, exactly, make, may_fire, some
 
@@ -36,6 +37,9 @@ def prepared(network: Network, product: frozenset[str] | None) -> Network:
     if isinstance(network, ModalNetwork) and network.features.names:
         message = f"cannot export {network.name} as a family: its products depend on which actions they reach"
         raise InputError("export", message, None, "pick one product with --product")
+
+    for instance in network.instances:
+        writable(instance.presence)
 
     @cache
     def frozen(automaton: Automaton) -> Automaton:
@@ -57,7 +61,7 @@ def lowered(network: Network, native: Callable[[int], bool]) -> Network:
 class _Lowering(Rebuilding):
     def __init__(self, network: Network) -> None:
         super().__init__(network)
-        self._contextual = any(has_fallback(instance.automaton) for instance in network.instances)
+        self._contextual = any(instance.automaton.has_fallback for instance in network.instances)
         self._signals: dict[str, tuple[int, bool]] = {}
 
     def run(self, native: Callable[[int], bool]) -> Network:

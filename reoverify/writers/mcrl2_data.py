@@ -94,9 +94,9 @@ class Sorts:
             return f" {_INFIX[expr.op]} ".join(operand(one, expr) for one in args) if args else leaf(expr)
 
         def operand(expr: Expr, parent: Expr) -> str:
-            tight = parent.op in ("and", "or") and expr.op not in ("and", "or")
-            loose = expr.op in (*_INFIX, "div", "mod") or (found := text(expr)).startswith(("-", "!"))
-            return f"({text(expr)})" if loose and not tight else text(expr) if loose else found
+            tight, found = parent.op in ("and", "or") and expr.op not in ("and", "or"), text(expr)
+            loose = expr.op in (*_INFIX, "div", "mod") or found.startswith(("-", "!"))
+            return f"({found})" if loose and not tight else found
 
         return text(expr)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..model.automata import Automaton, Port, Transition
 from ..model.expressions import Expr, active, conjoin, negate, rewrite
 from ..model.network import Instance, Network, Node
-from ..model.products import map_transition
+from ..model.substitution import map_transition
 from ..model.types import BOOL, UNIT
 from .terms import exactly, make
 

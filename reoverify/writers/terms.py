@@ -4,14 +4,18 @@ No fault is reachable in an exported network, so a part that would fault may tak
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from ..model.automata import Transition
+from ..model.evaluation import COMPARISONS
 from ..model.expressions import FALSE, TRUE, Expr, Op, active, conjoin, conjuncts, constant, equal, negate
 from ..model.network import Counts, Node
-from ..model.products import Replacement, folded, substitute
+from ..model.spelling import writable
+from ..model.substitution import Replacement, folded, substitute
 from ..model.types import BOOL, NUMBER, ArrayType, EnumType, IntType, StructType, Type, UnionType, default
 
-_COMPARISONS = ("eq", "ne", "lt", "le")
+_REMEMBERED = 4_096
+"""Shared parts would otherwise be visited exponentially often."""
 
 
 def simplify(expr: Expr, replacement: Replacement = lambda _: None) -> Expr:
@@ -65,7 +69,7 @@ def _simplified(expr: Expr) -> Expr:
         case "store":
             places = [make("eq", BOOL, args[1], constant(position)) for position in range(len(part_types(expr.type)))]
             return make("tuple", expr.type, *(choice(p, args[2], part(args[0], at)) for at, p in enumerate(places)))
-    return folded(expr)
+    return _simplified(found) if (found := folded(expr)).op == "fault" else found
 
 
 def _indexed(array: Expr, index: Expr) -> Expr:
@@ -81,6 +85,7 @@ def part_types(type: Type) -> tuple[Type, ...]:
     return type.parts if isinstance(type, ArrayType | StructType | UnionType) else ()
 
 
+@lru_cache(_REMEMBERED)
 def part(whole: Expr, position: int) -> Expr:
     """An element or member. That of a union which holds another is arbitrary."""
     type = whole.type.element if isinstance(whole.type, ArrayType) else part_types(whole.type)[position]
@@ -100,6 +105,7 @@ def part(whole: Expr, position: int) -> Expr:
     return Expr("member", type, (whole,), position)
 
 
+@lru_cache(_REMEMBERED)
 def tag(union: Expr) -> Expr:
     """A `tuple` may lay out a union: all of its members, and then its tag."""
     assert isinstance(union.type, UnionType)
@@ -117,6 +123,7 @@ def holds_member(union: Expr, position: int) -> Expr:
     return make("eq", BOOL, held, constant(held.type.names[position], held.type))
 
 
+@lru_cache(_REMEMBERED)
 def bounds(number: Expr) -> tuple[int, int]:
     """Limits on a simplified number."""
     ranges = [bounds(argument) for argument in number.args if isinstance(argument.type, IntType)]
@@ -166,11 +173,11 @@ def total(expr: Expr) -> Expr:
                 needs = (needs[0], choice(args[0], needs[1], needs[2]))
             elif old.op == "at":
                 needs = tuple(folded(need if need is TRUE else Expr("at", BOOL, (need,), old.value)) for need in needs)
-            new = _simplified(Expr(old.op, old.type, args, old.value) if args else old)
-            done[old] = (every([*needs, new]), TRUE) if old.op in _COMPARISONS else (new, every(needs))
+            new = _simplified(Expr(old.op, old.type, args, old.value, old.where) if args else old)
+            done[old] = (every([*needs, new]), TRUE) if old.op in COMPARISONS else (new, every(needs))
         return done[old]
 
-    return visit(expr)[0]
+    return writable(visit(expr)[0])
 
 
 def enabling(transition: Transition, port_types: Sequence[Type]) -> Expr:

@@ -10,19 +10,19 @@ from ..errors import LimitError
 from ..explicit.situation import free_variables
 from ..model.automata import Assignment, Automaton, Transition
 from ..model.expressions import FALSE, Expr, conjoin, conjuncts, constant, equal, mentioned
-from ..model.products import map_transition, substitute
+from ..model.substitution import map_transition, substitute
 from ..model.types import UnionType, size, values
 from .terms import part, part_types, simplify
 
 
 def places(place: Expr, value: Expr) -> list[tuple[Expr, Expr | None]] | None:
     """An update as assignments to parts of its variable, with None for `?`; or None, if it is a true equation."""
-    if repr(value) == repr(place):
+    if _alike(value, place):
         return []
-    if repr(value) == repr(_after(place)):
+    if _alike(value, _after(place)):
         return [(place, None)]
     parts: list[tuple[Expr, Expr]] = []
-    if value.op == "store" and repr(value.args[0]) == repr(place) and not mentioned(value.args[1], "next"):
+    if value.op == "store" and _alike(value.args[0], place) and not mentioned(value.args[1], "next"):
         parts = [(Expr("index", value.args[2].type, (place, value.args[1])), value.args[2])]
     elif not mentioned(value, "next"):
         return [(place, value)]
@@ -30,6 +30,11 @@ def places(place: Expr, value: Expr) -> list[tuple[Expr, Expr | None]] | None:
         parts = [(part(place, at), part(simplify(value), at)) for at in range(len(part_types(place.type)))]
     found = [places(*one) for one in parts]
     return None if not found or None in found else [assignment for one in found for assignment in one or ()]
+
+
+def _alike(one: Expr, other: Expr) -> bool:
+    same_operator = (one.op, one.value, len(one.args)) == (other.op, other.value, len(other.args))
+    return one is other or (same_operator and all(map(_alike, one.args, other.args)))
 
 
 def _after(place: Expr) -> Expr:

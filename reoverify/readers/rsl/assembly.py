@@ -1,12 +1,10 @@
 """Turns what the scripts made into a Network."""
 
 from collections import Counter
-from itertools import product
 from typing import Any
 
 from ...errors import InputError
 from ...model.automata import Assignment, Automaton, Port, Transition, Variable, wire
-from ...model.evaluation import evaluate
 from ...model.expressions import (
     FALSE,
     TRUE,
@@ -22,6 +20,7 @@ from ...model.expressions import (
     rewrite,
 )
 from ...model.network import ROUTE, STANDARD, Instance, InstanceName, Names, Network, Node, NodeName, Unusable, bind
+from ...model.products import satisfying
 from ...model.types import IntType, Type
 from .declarations import Declarations
 from .interface import SIDES, MadeCircuit, is_interface
@@ -140,13 +139,9 @@ class _Assembly:
             ends, declared = sides[node][side], held.get((node, SIDES[side]))
             if declared:
                 return disjoin(declared)
-            return (
-                TRUE
-                if not ends
-                else FALSE
-                if node in closed or TRUE in ends
-                else _unless_impossible(negate(disjoin(ends)))
-            )
+            if not ends:
+                return TRUE
+            return FALSE if node in closed or TRUE in ends else _unless_impossible(negate(disjoin(ends)))
 
         return tuple(
             Node(
@@ -196,10 +191,8 @@ class _Assembly:
 
 def _unless_impossible(condition: Expr) -> Expr:
     """A node with a port in each branch of a feature's `if` is never open."""
-    names = mentioned(condition, "feature")
-    choices = (dict(zip(names, values)) for values in product((False, True), repeat=len(names)))
-    possible = (evaluate(condition, lambda leaf: chosen[leaf.value]) for chosen in choices)  # noqa: B023
-    return condition if len(names) > _FEW_FEATURES or any(possible) else FALSE
+    is_small = len(mentioned(condition, "feature")) <= _FEW_FEATURES
+    return FALSE if is_small and satisfying(condition) is None else condition
 
 
 def _switch(topologies: list[int], first: int, type: Type, usable: bool) -> Automaton:

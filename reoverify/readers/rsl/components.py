@@ -8,11 +8,12 @@ from importlib.resources import files
 from typing import Any
 
 from ...errors import InputError, Source, did_you_mean
-from ...language.checker import fold, meaning, typed
+from ...language.checker import meaning, typed
 from ...language.datatypes import distinct
 from ...language.parsing import MODELS, Syntax, packaged, present
 from ...language.scopes import Function, Scope, Untyped
 from ...model.automata import Automaton
+from ...model.evaluation import fold
 from ...model.expressions import STEP_OPS, Expr, subexpressions
 from ...model.network import Names
 from ...model.types import ArrayType, IntType, Type, show

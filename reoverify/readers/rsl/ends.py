@@ -7,7 +7,7 @@ from ...model.automata import Automaton
 from ...model.network import Names, NodeName
 from .interface import MadeCircuit
 from .variables import Place, leaves
-from .wiring import Made, MadeModule, Presence, Wiring, port_sides
+from .wiring import Made, MadeModule, Presence, Wiring
 
 NODE_WORDS = ("NULL", "NODE", "ROUTE_NODE")
 
@@ -72,7 +72,7 @@ class Ends:
         if sides is None:
             nodes = [self._wiring.port(port.writes, presence) for port in automaton.ports]
         else:
-            inputs, outputs = port_sides(automaton)
+            inputs, outputs = automaton.sides
             self._check_ends(use, sides, len(inputs), len(outputs))
             nodes = [node for _, node in sorted(zip(inputs + outputs, sides[0] + sides[1]))]
         return self._wiring.add(automaton, nodes, presence)

@@ -1,7 +1,7 @@
 """The instances and nodes that the scripts of a system have made so far."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ... import limits
@@ -59,7 +59,7 @@ class Made(Selectable):
 
 class MadeModule(Made):
     def __init__(self, position: int, automaton: Automaton, nodes: list[NodeName], presence: Presence) -> None:
-        inputs, outputs = port_sides(automaton)
+        inputs, outputs = automaton.sides
         super().__init__(automaton.kind, [nodes[port] for port in inputs], [nodes[port] for port in outputs])
         self.position, self.automaton, self.nodes, self.presence = position, automaton, nodes, presence
 
@@ -71,13 +71,6 @@ class MadeModule(Made):
         for port, node in zip(self.automaton.ports, self.nodes):
             bind(names, port.name, node)
         return names
-
-
-@cache
-def port_sides(automaton: Automaton) -> tuple[list[int], list[int]]:
-    """The positions of the input ports, and of the output ports."""
-    ports = list(enumerate(automaton.ports))
-    return [at for at, port in ports if not port.writes], [at for at, port in ports if port.writes]
 
 
 class Wiring:

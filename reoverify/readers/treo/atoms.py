@@ -5,16 +5,26 @@ from collections.abc import Iterator, Mapping
 from lark import Token
 
 from ...errors import did_you_mean
-from ...language.checker import fold
 from ...language.parsing import Syntax
 from ...model.automata import Assignment, Automaton, Port, Transition, Variable, guarded_transition
-from ...model.expressions import FALSE, Expr, Op, conjoin, conjuncts, constant, negate, only, subexpressions
+from ...model.evaluation import fold
+from ...model.expressions import (
+    ARITHMETIC_OPS,
+    FALSE,
+    Expr,
+    Op,
+    conjoin,
+    conjuncts,
+    constant,
+    negate,
+    only,
+    subexpressions,
+)
 from ...model.types import NUMBER, Type, Value, compatible
 from ..building import Library
 from .cells import EMPTY, NULL, Content, cell_content, cell_type, different, same
 from .terms import Bindings, Terms, first_content
 
-_OPERATORS: dict[str, Op] = {"+": "add", "-": "add", "*": "mul", "/": "div", "%": "mod"}
 _NOT_IN_GUARDS = frozenset({"datum", "next", "div", "mod", "fault"})
 """A guard is read first, so what may fault stays behind the conjuncts that protect it."""
 
@@ -133,7 +143,7 @@ class _Rule:
             case "arithmetic":
                 left, sign, right = term.children
                 operand = self._computed("neg", [self._number(right)], sign) if sign == "-" else self._number(right)
-                return self._computed(_OPERATORS[sign], [self._number(left), operand], sign)
+                return self._computed(ARITHMETIC_OPS[sign], [self._number(left), operand], sign)
         if isinstance(found := self._atom.terms.value(term, self._atom.bindings), int):
             return Content(constant(found))
         if (value := self._atom.library.spelled(found)) is None:

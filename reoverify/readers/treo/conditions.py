@@ -1,12 +1,10 @@
 """Conditions: the truth of one whose names are all bound, and the solutions of one that binds names."""
 
-import operator
 from collections.abc import Callable, Iterable
 
 from ...language.parsing import Syntax
+from ...model.evaluation import ORDERS
 from .terms import Bindings, Constant, Terms, Unbound, plain
-
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def holds(condition: Syntax, terms: Terms, bindings: Bindings) -> bool:
@@ -24,8 +22,8 @@ def holds(condition: Syntax, terms: Terms, bindings: Bindings) -> bool:
             value = plain(terms.named(parts[0], bindings))
             return any(_includes(item, value, terms, bindings) for item in parts[1:])
     left, relation, right = parts
-    if relation in _ORDERS:
-        return bool(_ORDERS[relation](terms.number(left, bindings), terms.number(right, bindings)))
+    if relation in ORDERS:
+        return bool(ORDERS[relation](terms.number(left, bindings), terms.number(right, bindings)))
     return (plain(terms.value(left, bindings)) == plain(terms.value(right, bindings))) == bool(relation == "=")
 
 

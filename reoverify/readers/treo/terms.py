@@ -1,6 +1,5 @@
 """The terms that are known before a model runs: arguments, indices and ranges."""
 
-import operator
 import re
 from collections.abc import Mapping
 from itertools import product as cartesian
@@ -12,7 +11,7 @@ from ... import limits
 from ...errors import InputError, Location, did_you_mean
 from ...language.parsing import Syntax
 from ...language.scopes import Scope
-from ...model.evaluation import Fault
+from ...model.evaluation import ARITHMETIC, Fault
 from ...model.types import EnumType, IntType, Type, Value, default, fits
 from ..building import Library
 
@@ -20,7 +19,6 @@ Constant = int | str
 """`true`, `false` and enum names are the strings that spell them."""
 Bindings = Mapping[str, Constant]
 
-_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod}
 _NUMERAL = re.compile(f"-?[0-9]{{1,{limits.NUMBER_DIGITS}}}")
 
 
@@ -95,7 +93,7 @@ class Terms:
         first, second = self.number(left, bindings), self.number(right, bindings)
         if second == 0 and sign in "/%":
             raise Fault("division-by-zero", "division by zero", self.scope.locate(sign))
-        result: int = _ARITHMETIC[sign](first, second)
+        result: int = ARITHMETIC[sign](first, second)
         if result.bit_length() > limits.DATA_BITS:
             raise limits.too_many_bits(self.scope.locate(sign))
         return result

@@ -4,8 +4,8 @@ from lark import Token
 
 from ...errors import InputError, did_you_mean
 from ...language.parsing import Syntax
-from ...model.expressions import FALSE, Expr, active, conjoin, constant, disjoin, equal, implies, negate
-from ...model.types import BOOL, NUMBER
+from ...model.expressions import FALSE, Expr, active, conjoin, constant, disjoin, equal, iff, implies, negate
+from ...model.types import NUMBER
 from .syntax import Definitions
 
 
@@ -29,7 +29,7 @@ class Constraints:
         if syntax.data in ("pair", "nested"):
             left, right = map(self._condition, syntax.children[::2])
             if syntax.children[1] == "IFF":
-                return negate(Expr("xor", BOOL, (left, right)))
+                return iff(left, right)
             return implies(left, right) if syntax.children[1] == "REQ" else negate(conjoin([left, right]))
         parts = [self._condition(part) for part in syntax.children]
         if syntax.data == "alternative":
