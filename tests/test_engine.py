@@ -38,7 +38,7 @@ def test_states_steps_and_deadlocks_match_the_interpreter(kind, seed):
     stuck = space.any(as_set(system, [s for s in g.steps if not g.steps[s]], p) for p, g in graphs.items())
     assert system.reachable - system.enabled(space.true) == stuck
     transitions = set().union(*(graph.transitions(network) for graph in graphs.values()))
-    assert system.count_transitions(system.reachable) == len(transitions)
+    assert system.count_transitions(system.reachable, system.visible_labels) == len(transitions)
 
 
 @pytest.mark.parametrize("seed", range(100, 140))
@@ -88,7 +88,7 @@ def test_a_component_with_many_ports_is_spread_along_its_partners():
     network = read_rsl(text)
     system, graph = System(network), explore(network)
     assert system.reachable == as_set(system, graph.steps, ())
-    assert system.count_transitions(system.reachable) == len(graph.transitions(network))
+    assert system.count_transitions(system.reachable, system.visible_labels) == len(graph.transitions(network))
     large = System(read_rsl(text, defines={"n": "40"}))
     assert large.count_states(large.reachable) == 41 * 2**40 and large.reachable.size() < 1000
 

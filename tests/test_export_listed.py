@@ -25,9 +25,11 @@ def test_edges_and_round_trips(seed, tmp_path):
     copy = exported(model, tmp_path / "m.dot")
     assert set(copy.products()) == set(products(network))
     for product in products(network):
-        reference, own = explore(network, product), [edge for edge in graph.edges if product in edge.products]
+        reference = explore(network, product)
+        own = [edge for edge in graph.edges if product in model.checker.products(edge.products)]
         assert {(graph.states[s], label, graph.states[t]) for s, label, t, _ in own} == reference.transitions(network)
-        assert {s for s, having in zip(graph.states, graph.reaching) if product in having} == set(reference.steps)
+        reaching = map(model.checker.products, graph.reaching)
+        assert {s for s, having in zip(graph.states, reaching) if product in having} == set(reference.steps)
         assert [graph.states[state] for state in graph.initial] == reference.initial
         spelled = {(str(s), tuple(sorted(spelled_label(network, label))), str(t)) for s, label, t, _ in own}
         assert drawn_steps(copy.network, product) == spelled

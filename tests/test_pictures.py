@@ -14,7 +14,7 @@ from reoverify.model.types import IntType
 from reoverify.readers import read_text
 from reoverify.readers.options import ReadOptions
 from reoverify.writers import graphviz
-from reoverify.writers.constraints import data_constraint, feature_constraint
+from reoverify.writers.constraints import data_constraint
 from reoverify.writers.dot import quoted
 from reoverify.writers.notebook import network_html
 from reoverify.writers.pictures import diagram, draw
@@ -99,14 +99,6 @@ def test_a_data_constraint_holds_of_exactly_its_data():
     assert exact > 150
 
 
-def test_a_feature_constraint_separates_its_products():
-    every = [frozenset(name for name, on in zip("PQRS", bits) if on) for bits in product((0, 1), repeat=4)]
-    for seed in range(100):
-        chosen, cut = Random(seed).sample(every, 10), seed % 9 + 1
-        text = feature_constraint("PQRS", chosen[:cut], chosen[cut:])
-        assert [one for one in chosen if holds(text, {name: name in one for name in "PQRS"})] == chosen[:cut]
-
-
 def test_the_automaton_has_the_states_and_edges_of_all_products():
     drawn = 0
     for seed in range(30):
@@ -127,6 +119,12 @@ def test_the_automaton_has_the_states_and_edges_of_all_products():
 def test_a_family_has_feature_expressions_on_its_edges():
     network = read_rsl("FEATURE P; CIRCUIT main { if (P) { new SYNC(a; b); } else { new SYNC_DRAIN(a, b;); } }")
     assert lines(diagram(network, "automaton").arrows) == ["{a,b} #b != #a [!P]", "{a,b} #b == #a"]
+
+
+def test_a_family_may_have_any_number_of_products():
+    network = read_rsl("FEATURE F[40]; MODULE M { in: A; AND(i in 0..39; F[i]) -[ {A} ]-> ; F[7] -[ ]-> ; }")
+    every, one = lines(diagram(network, "automaton").arrows)[-2:]
+    assert every.startswith("{A} [F[0] & F[1]") and one == "{} [F[7]]"
 
 
 @pytest.mark.parametrize(
@@ -155,11 +153,10 @@ def test_a_team_shows_its_components_or_its_automaton():
     assert list(components.clusters.values()) == ["u and v : user", "srv : server"]
     assert lines(components.arrows) == ["ask!", "ask?", "ok!", "ok? [s]", "quit", "quit"]
     assert "ask: 1..* to 1" in components.looks["label"]
-    whole = diagram(team, "automaton", lambda state: ["both wait"] * (state[:2] == ((1,), (1,))))
+    whole = diagram(team, "automaton")
     assert {"u,v → srv: ask", "srv → u: ok [s]", "v: quit"} <= set(lines(whole.arrows))
-    assert [vertex.looks["label"] for vertex in whole.vertices if "wait" in vertex.looks["label"]] == [
-        "1 1 0\nboth wait"
-    ]
+    (both_wait,) = (vertex for vertex in whole.vertices if vertex.looks["label"].startswith("1 1 0"))
+    assert {"rcp(srv, ok) [s],", "rcp(srv, ok) [!s] unmet,"} <= set(lines([both_wait]))
 
 
 def test_a_modal_system_has_its_optional_edges_dashed():

@@ -1,11 +1,12 @@
 import pytest
 from circuits import random_circuit, read_rsl
 
-from reoverify.explicit.graph import label, products
+from reoverify.explicit.graph import products
 from reoverify.explicit.interpreter import Interpreter
 from reoverify.explicit.replay import replay
 from reoverify.explicit.simulation import Simulation, random_run
 from reoverify.model.evaluation import Fault
+from reoverify.model.traces import label
 
 SINGLE = frozenset()
 

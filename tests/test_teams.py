@@ -7,8 +7,9 @@ from commands import EXAMPLES
 from family_samples import subsets
 
 import reoverify
-from reoverify.checking.teams import PROPERTIES, requirements
+from reoverify.checking.requirements import requirement_lines
 from reoverify.explicit.graph import explore, products
+from reoverify.model.teams import TEAM_PROPERTIES
 
 SIZES = {"1": {1}, "1..*": {1, 2, 3, 4}, "any": {0, 1, 2, 3, 4}, "2": {2}, "0..1": {0, 1}, "1 U 3": {1, 3}}
 
@@ -75,7 +76,7 @@ def test_random_teams(seed):
     model = reoverify.loads(str(team), "feta")
     network = model.network
     graphs = {product: explore(network, product).steps for product in products(network)}
-    for name in PROPERTIES:
+    for name in TEAM_PROPERTIES:
         result = model.check(team=name)
         failing = {p for p, steps in graphs.items() if any(team.unmet(network, steps, p, s, name) for s in steps)}
         assert (result.holds, set(result.failing)) == (not failing, failing), name
@@ -88,11 +89,15 @@ def test_random_teams(seed):
 def test_groups_are_not_enumerated():
     users = ", ".join(f"u{k}:user" for k in range(60))
     model = reoverify.loads((EXAMPLES / "auth.feta").read_text().replace("u1:user, u2:user", users), "feta")
-    assert [model.check(team=name).holds for name in PROPERTIES] == [False, True, True, True]
+    assert [model.check(team=name).holds for name in TEAM_PROPERTIES] == [False, True, True, True]
 
 
 def test_requirements_of_a_state():
-    shown = requirements(reoverify.load(EXAMPLES / "auth.feta").network)
+    model = reoverify.load(EXAMPLES / "auth.feta")
+
+    def shown(state):
+        return next(requirement_lines(model.checker, model.network, [state]))
+
     assert {"rcp(u1, join)", "rcp(u1 u2, join) [!s]", "rsp(srv, join)"} <= set(shown(((0,), (0,), (0,))))
     assert "rcp(u2, join) unmet" in shown(((1,), (0,), (1,)))
 

@@ -204,17 +204,10 @@ class Model:
         format: str | None = None,
     ) -> None:
         """Write a picture as .dot, .svg or .png. Without a view, it is the one that suits the model."""
-        from ..checking.teams import requirements
-        from ..model.teams import Team
         from ..writers.pictures import draw
 
         checkpoint("drawing")
-        notes = requirements(self.network) if isinstance(self.network, Team) else None
-        write_whole(
-            path,
-            draw(self.network, view, f".{format}" if format else Path(path).suffix.lower(), notes),
-            self.network.files,
-        )
+        write_whole(path, draw(self.network, view, f".{format}" if format else Path(path).suffix), self.network.files)
 
     def _like(self, network: Network) -> "Model":
         return Model(network, self.timeout, self.memory)

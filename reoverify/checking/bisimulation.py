@@ -57,7 +57,7 @@ class Refinement:
         inert = self.inert(partition)
         found = inert.closure(self.leaving(partition), overlay.space.true, forward=False)
         if self.equivalence == "divergence":
-            found |= overlay.tau & partition & endless(inert, overlay.states)
+            found |= overlay.tau & partition & inert.endless(overlay.states)
         return found
 
     def leaving(self, partition: Bdd) -> Bdd:
@@ -85,13 +85,6 @@ class Refinement:
     def differing(self) -> Bdd:
         """The products in which an initial state has no counterpart."""
         return self.unmatched(self.overlay.initial).exists(self.overlay.bits.current)
-
-
-def endless(steps: Relation, states: Bdd) -> Bdd:
-    """The states where an infinite run of such steps starts, and stays among `states`."""
-    while (fewer := states & steps.pre(states)) != states:
-        states = fewer
-    return states
 
 
 def refined(sides: Sequence[Side], equivalence: str, until_different: bool = False) -> Refinement:

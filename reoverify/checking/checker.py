@@ -14,7 +14,7 @@ from ..model.traces import Evidence
 from ..supervision import checkpoint
 from ..symbolic.diagrams import Bdd
 from ..symbolic.layout import STOPPED
-from ..symbolic.system import System, TooEntangled
+from ..symbolic.system import System
 from .fixpoints import Evaluator
 from .products import Products
 from .results import Info, Result
@@ -65,7 +65,7 @@ class Checker:
     def info(self, transitions: bool) -> Info:
         system, products = self.system, self.products().count
         deadlocks = system.count_states(self.evaluator().deadlocks)
-        counted = system.count_transitions(self.reachable) if transitions else None
+        counted = system.count_transitions(self.reachable, system.visible_labels) if transitions else None
         states, size = system.count_states(self.reachable), self.reachable.size()
         return Info(self.network, states, deadlocks, products, counted, len(system.layout.state), size)
 
@@ -90,20 +90,19 @@ class Checker:
 
     def check(self, question: Question, assumptions: Assumptions = (), witness: bool = False) -> Result:
         if not assumptions and is_existential(question.formula, False, all_steps=False):
-            # What goes wrong without moves that coincide goes wrong with them too, and may be far quicker to show.
-            self.system.patience = _PATIENCE_SECONDS
-            try:
+            with self.system.patience(_PATIENCE_SECONDS):
                 return self._check(question, (), witness)
-            except TooEntangled:
-                self.system.patience = float("inf")
-                other = copy(self)
-                other.system, other._evaluators = self.system.sequential(), {}
-                if not (result := other._check(question, (), False)) and not (result.failing and ~result.failing):
-                    note = "The run shown takes independent moves one at a time, so a shorter one may exist."
-                    return replace(result, notes=(*result.notes, note))
-            finally:
-                self.system.patience = float("inf")
+            # What goes wrong without moves that coincide goes wrong with them too, and may be far quicker to show.
+            result = self._sequential()._check(question, (), False)
+            if not result.holds and not (result.failing and ~result.failing):
+                note = "The run shown takes independent moves one at a time, so a shorter one may exist."
+                return replace(result, notes=(*result.notes, note))
         return self._check(question, assumptions, witness)
+
+    def _sequential(self) -> "Checker":
+        other = copy(self)
+        other.system, other._evaluators = self.system.sequential(), {}
+        return other
 
     def _check(self, question: Question, assumptions: Assumptions, witness: bool) -> Result:
         evaluator, reasons = self._violations(question.formula, assumptions)

@@ -14,8 +14,9 @@ from ..logic.modal import Negation, mu_text
 from ..model.network import FeatureModel, Names, Network, Property
 from ..model.spelling import listing
 from ..supervision import checkpoint
+from ..symbolic.copies import copied
 from ..symbolic.diagrams import Bdd
-from ..symbolic.overlay import Side, copied
+from ..symbolic.overlay import Side
 from ..symbolic.system import System
 from .actions import Actions
 from .bisimulation import refined

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..errors import InternalError
 from ..logic.modal import Claim, Diverges, Negation, Possibly, Step
 from ..symbolic.diagrams import Bdd
-from .bisimulation import Refinement, endless
+from .bisimulation import Refinement
 
 
 class Difference(NamedTuple):
@@ -102,7 +102,7 @@ class Distinctions:
                 return self._by_step(state, rival, block, label, target, answers.and_exists(label, overlay.labels))
             if (other - own) & liked:
                 break
-        if own == other and (forever := endless(overlay.silent, self._silently(state, True) & block)):
+        if own == other and (forever := overlay.silent.endless(self._silently(state, True) & block)):
             return self._by_divergence(forever, rival, block)
         opposite = self._apart(rival, state)
         return _Known(Negation(opposite.claim), self._states - opposite.holds)
@@ -134,9 +134,9 @@ class Distinctions:
         silent, state = self._overlay.silent, self._one(forever)
         while not state <= (later := silent.closure(silent.post(state) & forever, forever, forward=True)):
             state = self._one(later)
-        always = self._excluding(state, endless(silent, self._silently(rival, True)) - block)
+        always = self._excluding(state, silent.endless(self._silently(rival, True)) - block)
         claim = Possibly((Step(self._overlay.tau, "*"),), (Diverges(self._overlay.tau, _claims(always)),))
-        return _Known(claim, self._silently(endless(silent, self._all(always)), False))
+        return _Known(claim, self._silently(silent.endless(self._all(always)), False))
 
 
 def _claims(known: list[_Known]) -> tuple[Claim[Bdd], ...]:

@@ -1,15 +1,17 @@
 """A model as a featured transition system: named states, and edges with spelled labels and feature expressions."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from ..errors import InputError
 from ..model.expressions import TRUE, Expr, conjuncts, subexpressions
 from ..model.network import FeatureModel, Network
-from ..model.types import Value, show, size
-from ..readers.labels import NO_DATUM, Label
-from ..readers.transition_systems import Edge
+from ..model.traces import Label
+from ..model.types import Value, show, show_datum
+from ..readers.labels import SpelledLabel
+from ..readers.transition_systems import Edge, StateVariable
+from ..symbolic.diagrams import Bdd
 from .checker import Checker
 from .enumeration import Graph, edges
 from .products import Products
@@ -26,7 +28,7 @@ class Fts(NamedTuple):
     features: FeatureModel
 
 
-def named_graph(checker: Checker, format: str) -> tuple[Graph, list[str]]:
+def named_graph(checker: Checker, format: str) -> tuple[Graph[Label], list[str]]:
     """For a format with one initial state. A state is named by its value if there is one variable, else by number."""
     network, system = checker.network, checker.system
     if system.count_states(system.initial & checker.family) > 1:
@@ -41,7 +43,7 @@ def unfolded(checker: Checker) -> Fts:
     """The reachable part of any model. An edge's expression is right in the products that reach its source."""
     network, (graph, names) = checker.network, named_graph(checker, "a transition system")
     label = cache(lambda flow: spelled_label(network, flow))
-    guard = cache(lambda having, reaching: edge_guard(having.among(reaching)))
+    guard = cache(partial(edge_guard, checker))
     found = [
         Edge(names[source], label(flow), names[target], guard(having, graph.reaching[source]))
         for source, flow, target, having in graph.edges
@@ -60,18 +62,19 @@ def as_drawn(network: Network) -> list[Edge] | None:
         if shape != ("only", "eq", 1, TRUE) or any(value.op != "const" for value in values):
             return None
         flow = dict.fromkeys(sorted(one.activity.value), 0) | {send.target: send.value.value for send in one.sends}
-        source, target = (str(value.value) for value in values[:2])
+        source, target = map(str, StateVariable.ends(one))
         found.append(Edge(source, spelled_label(network, flow.items()), target, one.feature, one.where))
     return found
 
 
-def spelled_label(network: Network, flow: Iterable[tuple[int, Value]]) -> Label:
+def spelled_label(network: Network, flow: Iterable[tuple[int, Value]]) -> SpelledLabel:
     nodes = ((network.nodes[node], value) for node, value in flow)
-    return tuple((node.name, show(value, node.type) if size(node.type) > 1 else NO_DATUM) for node, value in nodes)
+    return tuple((node.name, show_datum(value, node.type)) for node, value in nodes)
 
 
-def edge_guard(products: Products) -> Expr | None:
-    return products.expression if ~products else None
+def edge_guard(checker: Checker, having: Bdd, reaching: Bdd) -> Expr | None:
+    """Tells the products that have an edge from the others that reach it; None if there are no others."""
+    return None if reaching <= having else Products(checker.system.encoding, having, reaching).expression
 
 
 def propositional_features(checker: Checker) -> FeatureModel:
@@ -79,5 +82,5 @@ def propositional_features(checker: Checker) -> FeatureModel:
     encoding, features = checker.system.encoding, checker.network.features
     constraints = [part for constraint in features.constraints for part in conjuncts(constraint)]
     plain = [one for one in constraints if all(part.op in _PROPOSITIONAL for part in subexpressions(one))]
-    rest = Products(encoding, checker.family, encoding.space.all(map(encoding.condition, plain)))
-    return features._replace(constraints=(*plain, *conjuncts(edge_guard(rest) or TRUE)))
+    rest = edge_guard(checker, checker.family, encoding.space.all(map(encoding.condition, plain)))
+    return features._replace(constraints=(*plain, *conjuncts(rest or TRUE)))

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from ..errors import LimitError
-from ..explicit.graph import Label
-from ..model.traces import State
+from ..model.traces import Label, State
 from ..supervision import checkpoint
 from ..symbolic.diagrams import Bdd
+from ..symbolic.encoding import Bits
 from .checker import Checker
-from .products import Products
 
 T = TypeVar("T")
 
@@ -19,55 +18,59 @@ _MOST_BITS = 100_000_000
 """Of all edges together, because listing one takes time for each of its bits."""
 
 
-class ListedEdge(NamedTuple):
+class ListedEdge(NamedTuple, Generic[T]):
     source: int
-    label: Label
+    label: T
     target: int
-    products: Products
+    products: Bdd
     """Those that reach the source and have the edge."""
 
 
-class Graph(NamedTuple):
+class Graph(NamedTuple, Generic[T]):
     """A state is known by its position in `states`."""
 
     states: list[State]
     initial: range
     """The initial states come first."""
-    reaching: list[Products]
+    reaching: list[Bdd]
     """For each state, the products that reach it."""
-    edges: list[ListedEdge]
+    edges: list[ListedEdge[T]]
     """Ordered by source."""
 
 
-def edges(checker: Checker, most: int = MOST_EDGES) -> Graph:
-    """Refuses, before it lists any, a model with more than `most` states or edges."""
+def edges(checker: Checker, most: int = MOST_EDGES) -> Graph[Label]:
     system, visible = checker.system, checker.network.visible
-    space, encoding, current = system.space, system.encoding, system.layout.state
-    labels, following = sorted(system.node_labels(visible)), [level + 1 for level in current]
+    labels = system.visible_labels
+    return listed(checker, labels, lambda bits: tuple(system.encoding.data_of(bits, visible).items()), most, most)
+
+
+def listed(
+    checker: Checker, labels: frozenset[int], decode: Callable[[Bits], T], most_states: int, most_edges: int
+) -> Graph[T]:
+    """Steps that differ at the levels `labels` are different edges. A model with too many is refused beforehand."""
+    system, space, encoding = checker.system, checker.system.space, checker.system.encoding
+    current, following = system.layout.state, [level + 1 for level in system.layout.state]
     levels = [*current, *labels, *following]
-    most = min(most, _MOST_BITS // max(1, len(levels)))
+    most_states, most_edges = (min(most, _MOST_BITS // max(1, len(levels))) for most in (most_states, most_edges))
     for part in system.explore():
-        _refuse_many(system.count_states(part & checker.family), most, "states")
+        _refuse_many(system.count_states(part & checker.family), most_states, "states")
     reached = checker.reachable & checker.family
-    _refuse_many(system.count_states(reached), most, "states")
-    _refuse_many(system.count_transitions(reached), most, "transitions")
+    _refuse_many(system.count_states(reached), most_states, "states")
+    _refuse_many(system.count_transitions(reached, labels), most_edges, "transitions")
     checkpoint("listing transitions")
-    products = cache(checker.products)
 
-    def having(function: Bdd, bits: Mapping[int, bool]) -> Products:
+    def having(function: Bdd, bits: Mapping[int, bool]) -> Bdd:
         checkpoint()
-        return products(space.given(function, bits) if checker.is_family else space.true)
+        return space.given(function, bits) if checker.is_family else space.true
 
-    states, reaching, numbers = list[State](), list[Products](), dict[tuple[bool, ...], int]()
+    states, reaching, numbers = list[State](), list[Bdd](), dict[tuple[bool, ...], int]()
     initial = system.initial.exists(system.features)
     for part in (initial, reached.exists(system.features) - initial):
         for bits in space.members(part, current):
             numbers[values_at(bits, current)] = len(states)
             states.append(encoding.state_of(bits))
             reaching.append(having(reached, bits))
-
-    label_of = _remembered(labels, lambda bits: tuple(encoding.data_of(bits, visible).items()))
-    steps, found = reached & system.labelled(frozenset(labels)), []
+    label_of, steps, found = _remembered(sorted(labels), decode), reached & system.labelled(labels), []
     for bits in space.members(steps.exists(system.features), levels):
         source, target = (numbers[values_at(bits, side)] for side in (current, following))
         found.append(ListedEdge(source, label_of(bits), target, having(steps, bits)))

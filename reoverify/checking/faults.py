@@ -5,7 +5,6 @@ from ..explicit.replay import fault_in, replay
 from ..model.evaluation import Fault
 from ..symbolic.diagrams import Bdd
 from ..symbolic.system import System
-from .runs import Runs
 from .walks import Walk
 
 
@@ -14,7 +13,7 @@ def first_fault(system: System, states: Bdd) -> Fault:
     space, encoding = system.space, system.encoding
     faulty = states & space.any(where for _, where in system.faults)
     walk = Walk(system, encoding.product_of(faulty.least()), system.initial)
-    walk.follow(Runs(system, space.true, space.false), space.true, faulty, states)
+    walk.reach(faulty, states)
     trace = walk.trace()._replace(deadlock=False)
     region = next(region for region, where in system.faults if walk.here & where)
     step = encoding.step_of((walk.here & system.faulty_steps(region)).least(), trace.states[-1])

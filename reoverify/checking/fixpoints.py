@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 from heapq import heappop, heappush
 
-from ..errors import InputError
 from ..logic.formulas import (
     FAIR,
     TRUE,
@@ -21,10 +20,11 @@ from ..logic.formulas import (
     Variable,
     operands,
 )  # fmt: skip
-from ..model.expressions import Expr, subexpressions
+from ..model.expressions import Expr
 from ..symbolic.diagrams import Bdd
 from ..symbolic.layout import STOPPED
 from ..symbolic.system import System
+from .atoms import refuse_faulty_atom
 from .runs import Fairness, Runs
 from .shortcuts import Stage, guarding_step, limit
 from .tableau import Tableau
@@ -91,22 +91,16 @@ class Evaluator:
         return self.states(formula.shortcut) if formula.shortcut else self._by_tableau(formula)
 
     def condition(self, atom: Expr) -> Bdd:
-        """Refuses an atom that faults where it is asked, as in `slot[size]` with `size` past the end."""
-        if atom not in self._checked:
-            self._checked.add(atom)
-            for part in [atom, *(part.args[0] for part in subexpressions(atom) if part.op == "enabled")]:
-                fault = self.space.given(self.system.encoding.atoms.truth(part).fault, {STOPPED: False})
-                if fault and self.universe & (self.system.whatever_the_step(fault) | self.system.enabled(fault)):
-                    where = next(
-                        inner.where for inner in subexpressions(part) if inner.op in ("index", "div", "mod", "fault")
-                    )
-                    raise InputError(
-                        "fault", "this indexes outside an array or divides by zero, in a reachable state", where
-                    )
-        return self.system.encoding.condition(atom)
+        return self.system.encoding.condition(self._sound(atom))
 
     def step(self, atom: Expr) -> Bdd:
-        return self.space.given(self.condition(atom), {STOPPED: False})
+        return self.system.step(self._sound(atom))
+
+    def _sound(self, atom: Expr) -> Expr:
+        if atom not in self._checked:
+            refuse_faulty_atom(self.system, atom, self.universe)
+            self._checked.add(atom)
+        return atom
 
     def reaching(self, formula: Reach, bound: Bindings, skip_start_loop: bool = False) -> Bdd:
         """One set per state of the automaton, each the least that its edges demand."""
@@ -153,7 +147,7 @@ class Evaluator:
     def winning_labels(self, formula: Force, bound: Bindings) -> tuple[Bdd, Bdd]:
         """The pairs of a state and a visible label that are possible, and those of them that may go wrong."""
         system = self.system
-        visible = system.node_labels(system.network.visible)
+        visible = system.visible_labels
         # An atom such as `u1.join` says who takes part, which no label shows and so no strategy decides.
         unseen = (
             system.labels.intersection(k for case, _ in formula.outcomes for k in self.step(case).support()) - visible
@@ -170,7 +164,7 @@ class Evaluator:
 
     def _forcing(self, formula: Force, bound: Bindings) -> Bdd:
         possible, wrong = self.winning_labels(formula, bound)
-        labels = self.space.cube(self.system.node_labels(self.system.network.visible))
+        labels = self.space.cube(self.system.visible_labels)
         safe = self.universe - wrong.and_exists(self.uncontrolled(formula), labels)
         return safe & possible.and_exists(~wrong, labels) if formula.must_move else safe
 

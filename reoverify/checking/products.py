@@ -1,22 +1,15 @@
 """Sets of products: counted, listed and described without ever walking through them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 from typing import Any
 
 from ..model.expressions import Expr, conjoin, constant, disjoin, feature, negate
 from ..supervision import supervised
+from ..symbolic.copies import copied
+from ..symbolic.covers import NormalForm, normal_form
 from ..symbolic.diagrams import Bdd
 from ..symbolic.encoding import Encoding
-
-Cubes = list[tuple[tuple[int, bool], ...]]
-"""A disjunction of conjunctions of features, by level, that are on or off."""
-
-_MOST_CUBES = 20_000
-
-
-class _TooLong(Exception):
-    pass
 
 
 class Products:
@@ -37,22 +30,35 @@ class Products:
     def __iter__(self) -> Iterator[frozenset[str]]:
         return map(self._encoding.product_of, self._space.members(self.members, self._names))
 
-    def __contains__(self, product: frozenset[str]) -> bool:
-        return self._encoding.product_point(product) <= self.members
+    def __contains__(self, product: Collection[str]) -> bool:
+        known = all(name in self._encoding.layout.features for name in product)
+        return known and self._encoding.product_point(product) <= self.members
+
+    def __eq__(self, other: object) -> bool:
+        """They hold the same products, even if they are of different models."""
+        if not isinstance(other, Products):
+            return NotImplemented
+        return self.count == other.count and supervised(lambda: self._within(other))
+
+    def __hash__(self) -> int:
+        return hash(self.count)
+
+    def _within(self, other: "Products") -> bool:
+        ours, theirs = self._encoding.layout.features, other._encoding.layout.features
+        shared = {level: ours[name] for name, level in theirs.items() if name in ours}
+        allowed = other._space.given(other.members, dict.fromkeys(other._names.keys() - shared.keys(), False))
+        foreign = dict.fromkeys((level for name, level in ours.items() if name not in theirs), False)
+        return self.members <= copied(allowed, self._space, shared) & self._space.point(foreign)
 
     def __invert__(self) -> "Products":
         return Products(self._encoding, ~self.members, self._family)
-
-    def among(self, others: "Products") -> "Products":
-        """Those that are in `others`, described as if there were no further products."""
-        return Products(self._encoding, self.members, others.members)
 
     def __repr__(self) -> str:
         return f"<Products: {self}>"
 
     def __str__(self) -> str:
         """A short feature expression that, within the feature model, describes exactly these products."""
-        if (found := self.normal_form) is None:
+        if (found := self._normal_form) is None:
             return f"(a condition on {len(self.members.support())} features, too long to print)"
         disjunctive, cubes = found
         inner, outer = (" & ", " | ") if disjunctive else (" | ", " & ")
@@ -68,7 +74,7 @@ class Products:
     @cached_property
     def expression(self) -> Expr:
         """What `str` spells. Where that is too long, an expression whose shared parts follow the diagram."""
-        if self.normal_form is None:
+        if self._normal_form is None:
 
             @cache
             def convert(function: Bdd) -> Expr:
@@ -78,7 +84,7 @@ class Products:
                 return disjoin([conjoin([on, selected]), conjoin([off, negate(selected)])])
 
             return convert(self.members)
-        disjunctive, cubes = self.normal_form
+        disjunctive, cubes = self._normal_form
         inner, outer = (conjoin, disjoin) if disjunctive else (disjoin, conjoin)
         literals = ([(feature(self._names[level]), on) for level, on in cube] for cube in cubes)
         return outer(inner(one if on else negate(one) for one, on in cube) for cube in literals)
@@ -96,58 +102,7 @@ class Products:
         return supervised(lambda: convert(self.expression))
 
     @cached_property
-    def normal_form(self) -> tuple[bool, Cubes] | None:
-        """The shorter of a disjunctive (True) and a conjunctive (False) form; None if both are very long."""
-        inside, outside = self._without_needless_features()
-        forms: list[tuple[bool, Cubes]] = []
-        most = _MOST_CUBES
-        for disjunctive, (lower, upper) in ((True, (inside, ~outside)), (False, (outside, ~inside))):
-            try:
-                cubes = self._cover(lower, upper, {}, most)[0]
-            except _TooLong:
-                continue
-            forms.append((disjunctive, cubes if disjunctive else [tuple((k, not on) for k, on in c) for c in cubes]))
-            most = min(most, sum(map(len, cubes)) + 1)
-        if not forms:
-            return None
-        disjunctive, cubes = min(forms, key=lambda form: sum(map(len, form[1])))
-        rank = {self._encoding.layout.features[name]: k for k, name in enumerate(self._encoding.network.features.names)}
-        cubes = [tuple(sorted(cube, key=lambda literal: rank[literal[0]])) for cube in cubes]
-        return disjunctive, sorted(cubes, key=lambda cube: [rank[level] for level, _ in cube])
-
-    def _without_needless_features(self) -> tuple[Bdd, Bdd]:
-        """These products and the others, over as few features as still tell them apart."""
-        inside, outside = self.members, self._family - self.members
+    def _normal_form(self) -> NormalForm | None:
         features = self._encoding.layout.features
-        # Only where the feature model ties features together is there any choice.
-        tied = self._family.support()
-        pending = [[features[name] for name in self._encoding.network.features.names if features[name] in tied]]
-        while pending:
-            self._space.tidy()
-            cube = self._space.cube(levels := pending.pop())
-            if not inside.exists(cube) & outside.exists(cube):
-                inside, outside = inside.exists(cube), outside.exists(cube)
-            elif len(levels) > 1:
-                pending += [levels[: len(levels) // 2], levels[len(levels) // 2 :]]
-        return inside, outside
-
-    def _cover(
-        self, lower: Bdd, upper: Bdd, known: dict[tuple[Bdd, Bdd], tuple[Cubes, Bdd]], most: int
-    ) -> tuple[Cubes, Bdd]:
-        """An irredundant sum of products between two bounds, and its function (Minato and Morreale)."""
-        if not lower or upper == self._space.true:
-            return ([()], upper) if lower else ([], lower)
-        if (lower, upper) not in known:
-            self._space.tidy()
-            level = min(lower.top() or self._space.levels, upper.top() or self._space.levels)
-            (on_low, off_low), (on_up, off_up) = (f.branches() if f.top() == level else (f, f) for f in (lower, upper))
-            on, on_function = self._cover(on_low - off_up, on_up, known, most)
-            off, off_function = self._cover(off_low - on_up, off_up, known, most)
-            rest, rest_function = self._cover(
-                (on_low - on_function) | (off_low - off_function), on_up & off_up, known, most
-            )
-            cubes = [((level, value), *cube) for value, found in ((True, on), (False, off)) for cube in found] + rest
-            if len(cubes) > most:
-                raise _TooLong
-            known[lower, upper] = cubes, self._space.bit(level).ite(on_function, off_function) | rest_function
-        return known[lower, upper]
+        levels = [features[name] for name in self._encoding.network.features.names]
+        return normal_form(self._space, self.members, self._family, levels)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from .. import limits
 from ..errors import LimitError
-from ..explicit.graph import Label
 from ..model.expressions import Expr
+from ..model.traces import Label
 from ..supervision import checkpoint
 from ..symbolic.diagrams import Bdd
 from ..symbolic.overlay import Order, Side
 from ..symbolic.partitions import grouped, least
 from ..symbolic.relations import Relation
-from .bisimulation import endless, refined
+from .bisimulation import refined
 from .checker import Checker
 from .drawn import edge_guard
 from .enumeration import values_at
@@ -86,7 +86,7 @@ class Quotient:
         # Inert steps between classes could close a cycle that the model lacks, so they are skipped.
         inert = refinement.inert(refinement.partition)
         leaving = Relation(overlay.steps - (overlay.tau & inert.pairs), overlay.bits).pre(names)
-        loops = overlay.tau & names & endless(inert, overlay.states)
+        loops = overlay.tau & names & inert.endless(overlay.states)
         return inert.closure(leaving, overlay.space.true, forward=False) | loops
 
     @cached_property
@@ -122,5 +122,4 @@ class Quotient:
         return tuple(overlay.data_of(overlay.space.point(dict(zip(overlay.label_levels, bits))), 0).items())
 
     def _guard(self, having: Bdd, reaching: Bdd) -> Expr | None:
-        products = [self._checker.products(self._overlay.exported(one, 0)) for one in (having, reaching)]
-        return edge_guard(products[0].among(products[1]))
+        return edge_guard(self._checker, *(self._overlay.exported(one, 0) for one in (having, reaching)))

@@ -57,7 +57,7 @@ class Runs:
         if not zone:
             return zone
         while True:
-            before = zone = trimmed(zone, self.relation, forward=False)
+            before = zone = self.relation.endless(zone)
             for step in self.fairness.justice:
                 zone = self.backward(zone & self.taking(step).pre(zone), zone)
             for states, step in self.fairness.compassion:
@@ -86,10 +86,3 @@ class Runs:
                 zone = relations[0].closure(zone & demand.pre(zone), zone, forward=False)
                 zone = relations[0].closure(zone & demand.post(zone), zone, forward=True)
         self.on_cycles = real.and_exists(zone & bits.to_next(zone), bits.current & bits.following)
-
-
-def trimmed(zone: Bdd, relation: Relation, forward: bool) -> Bdd:
-    """Without the states that run out of successors or, with `forward`, of predecessors."""
-    while zone and (smaller := zone & (relation.post if forward else relation.pre)(zone)) != zone:
-        zone = smaller
-    return zone

@@ -25,7 +25,7 @@ class Strategy:
     def plays(self, walk: Walk, formula: Force, bound: Bindings) -> Iterator[Bdd]:
         """Each step that may happen where the walk stands, as its visible label and its target."""
         system, space = self._system, self._system.space
-        visible, uncontrolled = system.node_labels(system.network.visible), self._evaluator.uncontrolled(formula)
+        visible, uncontrolled = system.visible_labels, self._evaluator.uncontrolled(formula)
         possible, wrong = self._evaluator.winning_labels(formula, bound)
         good = (walk.here & possible) - wrong
         offered, choice = good & uncontrolled, "withhold everything"

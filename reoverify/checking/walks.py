@@ -5,7 +5,7 @@ from ..model.traces import Branch, State, Step, Trace
 from ..symbolic.diagrams import Bdd
 from ..symbolic.layout import STOPPED
 from ..symbolic.system import System
-from .runs import Runs, trimmed
+from .runs import Runs
 
 
 class Walk:
@@ -73,10 +73,15 @@ class Walk:
             memory = self.advance(runs, memory, targets)
         return memory
 
+    def reach(self, goal: Bdd, within: Bdd) -> None:
+        """The same, by any steps and with no formula watching."""
+        space = self.system.space
+        self.follow(Runs(self.system, space.true, space.false), space.true, goal, within)
+
     def lasso(self, runs: Runs, memory: Bdd, zone: Bdd) -> None:
         """Go on for ever within `zone`, on a fair run."""
         relation, true = runs.relation, self.system.space.true
-        core = trimmed(runs.core(zone & self._product), relation, forward=True)
+        core = relation.endless(runs.core(zone & self._product), forward=False)
         entry, first = (self.here, self._initial), len(self.steps)
         position = self.follow(runs, memory, core, zone)
         shortest = len(self.steps)

@@ -14,6 +14,7 @@ from ..checking.questions import Settings
 from ..errors import InputError, Location, Source
 from ..language.parsing import read_source
 from ..model.network import Property
+from ..model.teams import TEAM_PROPERTIES
 from ..writers import json, text
 from .common import Invocation, model_command
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 _LOGICS = ("ltl", "ctl", "mu", "actl", "team")
 _FAIRNESS = ("fair", "weak_fair", "strong_fair")
-_TEAM_PROPERTIES = ("receptive", "responsive", "weakly-receptive", "weakly-responsive")
 _VEREOFY_LOGICS = {"LTL": "ltl", "CTL": "ctl", "BTSL": "ctl", "ASL": "ctl", "BISIM": "bisim"}
 
 _PROPERTY_OPTIONS = [
@@ -31,7 +31,7 @@ _PROPERTY_OPTIONS = [
     click.option("--ctl", metavar="F", multiple=True, help="A CTL, BTSL or ASL formula."),
     click.option("--mu", metavar="F", multiple=True, help="A mu-calculus formula, in mCRL2's syntax."),
     click.option("--actl", metavar="F", multiple=True, help="A v-ACTL formula, in VMC's syntax."),
-    click.option("--team", type=click.Choice(_TEAM_PROPERTIES), multiple=True, help="A property of a team."),
+    click.option("--team", type=click.Choice(TEAM_PROPERTIES), multiple=True, help="A property of a team."),
     click.option("--property", metavar="NAME", multiple=True, help="One of the file's PROPERTYs."),
     click.option("--formula", metavar="F", multiple=True, help="Vereofy's LTL<< … >>, or CTL, BTSL, ASL, BISIM."),
     click.option("--fair", metavar="P", multiple=True, help="Only runs on which P holds infinitely often."),

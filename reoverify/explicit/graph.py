@@ -5,13 +5,9 @@ from itertools import product as cartesian
 from typing import NamedTuple
 
 from ..model.network import Network
-from ..model.traces import State, Step
-from ..model.types import Value
+from ..model.traces import Label, State, Step, label
 from .interpreter import Interpreter
 from .situation import Situation, initial_states
-
-Label = tuple[tuple[int, Value], ...]
-"""The data at the visible nodes."""
 
 
 class StateGraph(NamedTuple):
@@ -20,10 +16,6 @@ class StateGraph(NamedTuple):
 
     def transitions(self, network: Network) -> set[tuple[State, Label, State]]:
         return {(state, label(network, step), step.target) for state, steps in self.steps.items() for step in steps}
-
-
-def label(network: Network, step: Step) -> Label:
-    return tuple(sorted(item for item in step.data.items() if network.nodes[item[0]].visible))
 
 
 def explore(network: Network, product: frozenset[str] = frozenset()) -> StateGraph:

@@ -9,9 +9,8 @@ from typing import NamedTuple, ParamSpec, TypeVar
 
 from ..model.evaluation import Fault
 from ..model.network import End, Network
-from ..model.traces import State, Step, Trace
+from ..model.traces import State, Step, Trace, label
 from ..supervision import supervised
-from .graph import label
 from .interpreter import Interpreter, SearchTooLong, random_value
 from .refusals import Refusals
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from .network import Network
 
+TEAM_PROPERTIES = ("receptive", "responsive", "weakly-receptive", "weakly-responsive")
+
 
 @dataclass(frozen=True, eq=False)
 class Team(Network):

@@ -74,3 +74,11 @@ def flow(network: Network, step: Step, hidden: bool = False) -> Iterator[tuple[s
         node = network.nodes[position]
         if node.visible or hidden:
             yield node.name, step.data[position], node.type
+
+
+Label = tuple[tuple[int, Value], ...]
+"""The data at the visible nodes."""
+
+
+def label(network: Network, step: Step) -> Label:
+    return tuple(sorted(item for item in step.data.items() if network.nodes[item[0]].visible))

@@ -171,6 +171,11 @@ def show(value: Value, type: Type) -> str:
     return _show_json(to_json(value, type))
 
 
+def show_datum(value: Value, type: Type) -> str:
+    """Empty where the type leaves no choice, since such a datum is no part of a label."""
+    return show(value, type) if size(type) > 1 else ""
+
+
 def _show_json(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_show_json, value))}]"

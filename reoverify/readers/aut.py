@@ -7,7 +7,7 @@ from ..errors import InputError, Location, Source
 from ..model.network import Network
 from ..supervision import checkpoint
 from .encoding import decoded
-from .labels import Label, parse_label
+from .labels import SpelledLabel, parse_label
 from .options import ReadOptions
 from .transition_systems import Edge, transition_system
 
@@ -24,7 +24,7 @@ def read(source: Source, options: ReadOptions) -> Network:
         raise _malformed("the header des (initial state, transitions, states)", Location(source, start))
     announced, state_count = int(header[2]), int(header[3])
     states: dict[int, str] = {}
-    labels: dict[str, Label] = {"i": ()}
+    labels: dict[str, SpelledLabel] = {"i": ()}
 
     def state(match: re.Match[str], group: int) -> str:
         if (number := int(match[group])) >= state_count:

@@ -13,7 +13,7 @@ from ..model.expressions import FALSE, TRUE, Expr, conjuncts, feature
 from ..model.network import FeatureModel, Network
 from .connectives import condition, is_literally
 from .encoding import decoded
-from .labels import Label, parse_label
+from .labels import SpelledLabel, parse_label
 from .options import ReadOptions
 from .transition_systems import Edge, transition_system
 
@@ -49,7 +49,7 @@ class _Graph:
         self._source = source
         self._features: dict[str, Expr] = {}
         self._conditions: dict[str, Expr | None] = {}
-        self._labels: dict[str, tuple[Label, Expr | None]] = {}
+        self._labels: dict[str, tuple[SpelledLabel, Expr | None]] = {}
         self._states: dict[str, None] = {}
         self._initial: dict[str, _Id] = {}
         self._edges: list[Edge] = []
@@ -112,7 +112,7 @@ class _Graph:
             label, present = self._label(settings["label"]) if "label" in settings else ((), None)
             self._edges.append(Edge(source, label, target, present, self._locate(end)))
 
-    def _label(self, id: _Id) -> tuple[Label, Expr | None]:
+    def _label(self, id: _Id) -> tuple[SpelledLabel, Expr | None]:
         if (text := _text(id)) not in self._labels:
             if (bars := text.count("|")) != 1:
                 advice = "write 'or' between features and & between actions" if bars else 'write "action | True"'

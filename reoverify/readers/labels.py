@@ -8,7 +8,7 @@ from ..errors import InputError, Location
 from ..model.types import BOOL, UNIT, ArrayType, EnumType, IntType, StructType, Type, Value
 from .encoding import decoded
 
-Label = tuple[tuple[str, str], ...]
+SpelledLabel = tuple[tuple[str, str], ...]
 """Actions, each with its datum as `types.show` spells it, or with NO_DATUM. The internal label has none."""
 
 NO_DATUM = ""
@@ -18,7 +18,7 @@ _PUNCTUATION = re.compile(r"[][(){},:|&]")
 _DEEPEST_TYPE = 32
 
 
-def parse_label(text: str, separator: str, where: Location | None = None) -> Label:
+def parse_label(text: str, separator: str, where: Location | None = None) -> SpelledLabel:
     """Text that has no such structure is the name of one action."""
     parts = _split(text := re.sub(r"\s*\n\s*", " ", decoded(text, where)), separator)
     label = tuple(_action(part) for part in (parts if all(parts) else [text.strip()]) if part not in ("", "tau"))

@@ -10,7 +10,7 @@ from ..model.automata import Assignment, Automaton, Port, Transition, Variable
 from ..model.expressions import TRUE, Expr, constant, equal, only
 from ..model.network import FeatureModel, Instance, Network, Node, NodeName, bind, plain_names
 from ..model.types import EnumType, Type, Value
-from .labels import Label, typed_data
+from .labels import SpelledLabel, typed_data
 
 _PATH = re.compile(r"\w+(\.\w+|\[(0|-?[1-9][0-9]{,17})\])*")
 _NO_FEATURES = FeatureModel()
@@ -18,7 +18,7 @@ _NO_FEATURES = FeatureModel()
 
 class Edge(NamedTuple):
     source: str
-    label: Label
+    label: SpelledLabel
     target: str
     feature: Expr | None = None
     """None where the edge is literally true."""
@@ -33,6 +33,11 @@ class StateVariable:
         current = Expr("var", type, value=0)
         self.leaving = cache(lambda state: equal(current, constant(state, type)))
         self.entering = cache(lambda state: (Assignment(0, constant(state, type)),))
+
+    @staticmethod
+    def ends(transition: Transition) -> tuple[Value, Value]:
+        """The source and target of such an edge."""
+        return transition.guard.args[1].value, transition.updates[0].value.value
 
 
 def transition_system(
@@ -67,8 +72,8 @@ def transition_system(
 
 
 def _flows(
-    labels: dict[Label, None], actions: Iterable[str]
-) -> tuple[tuple[Port, ...], dict[Label, tuple[Expr, tuple[Assignment, ...]]]]:
+    labels: dict[SpelledLabel, None], actions: Iterable[str]
+) -> tuple[tuple[Port, ...], dict[SpelledLabel, tuple[Expr, tuple[Assignment, ...]]]]:
     """A port for each action, and for each label its activity and sends."""
     spellings: dict[str, list[str]] = {action: [] for action in actions}
     for label in labels:

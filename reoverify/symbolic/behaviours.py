@@ -7,7 +7,8 @@ from itertools import islice
 from ..model.automata import Assignment, Transition
 from ..model.expressions import TRUE, Expr, mentioned
 from ..model.types import Type, fits
-from .diagrams import Bdd, Template
+from .copies import Template
+from .diagrams import Bdd
 from .encoding import Encoding, twin
 from .layout import Field
 from .terms import Truth

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from heapq import heappop, heappush
 from time import monotonic
 from typing import TypeVar
 
@@ -20,8 +19,6 @@ _AND = BooleanOperator.AND
 _NODE_CAPACITY = 1 << 27
 _BYTES_PER_NODE = 16
 _FIRST_COLLECTION = 6_000_000
-# A native substitution pays for every level above its last variable; copying in Python pays for every node.
-_LEVELS_PER_COPIED_NODE = 10
 
 
 class OutOfTime(Exception):
@@ -95,7 +92,7 @@ class Bdd:
         return Bdd(children[0]), Bdd(children[1])
 
     def support(self) -> set[int]:
-        return {level for _, level, _, _ in _nodes(self.raw)}
+        return {level for _, level, _, _ in inner_nodes(self.raw)}
 
     def least(self) -> Sequence[bool | None]:
         """The member that clears the earliest bits, by level; None where the bit is free."""
@@ -104,7 +101,7 @@ class Bdd:
         return bits
 
 
-def _nodes(root: BCDDFunction) -> list[tuple[BCDDFunction, int, BCDDFunction, BCDDFunction]]:
+def inner_nodes(root: BCDDFunction) -> list[tuple[BCDDFunction, int, BCDDFunction, BCDDFunction]]:
     """Each inner node with its level and children, in no particular order."""
     found, seen, pending = [], {root}, [root]
     for node in pending:
@@ -193,39 +190,6 @@ class Space:
         substitution = BCDDFunction.make_substitution((old, self.raw_bit(new)) for old, new in levels.items())
         return lambda function: Bdd(function.raw.substitute(substitution))
 
-    def reordered(self, function: Bdd, levels: Mapping[int, int]) -> Bdd:
-        """The function on other levels that run the opposite way: each path's last bit comes out on top."""
-        root, bit, false = function.raw, self.raw_bit, self.false.raw
-        paths_to, waiting = {root: self.true.raw}, {root.node_level(): [root]}
-        order = [level for level in waiting if level is not None]
-        while order:
-            level = heappop(order)
-            for count, node in enumerate(waiting.pop(level)):
-                if not count % 64:
-                    self.tidy()
-                paths = paths_to.pop(node)
-                chosen = bit(levels[level])
-                for child, longer in zip(node.cofactors() or (), (chosen & paths, chosen.imp_strict(paths))):
-                    if child not in paths_to and (below := child.node_level()) is not None:
-                        if below not in waiting:
-                            heappush(order, below)
-                        waiting.setdefault(below, []).append(child)
-                    if child != false:
-                        paths_to[child] = paths_to.get(child, false) | longer
-        return Bdd(paths_to.get(self.true.raw, false))
-
-    def copied(self, function: Bdd, levels: Mapping[int, int]) -> Bdd:
-        """A function of another space, on these levels of this one."""
-        made: dict[BCDDFunction, BCDDFunction] = {}
-
-        def own(raw: BCDDFunction) -> BCDDFunction:
-            return made[raw] if raw in made else (self.true if raw.satisfiable() else self.false).raw
-
-        for node, level, high, low in sorted(_nodes(function.raw), key=lambda node: -node[1]):
-            checkpoint()
-            made[node] = self.raw_bit(levels[level]).ite(own(high), own(low))
-        return Bdd(own(function.raw))
-
     def count(self, function: Bdd, bits: int) -> int:
         """The number of members of a set that depends on no more than `bits` bits."""
         return function.raw.sat_count(self.levels) >> (self.levels - bits)
@@ -272,29 +236,3 @@ class Space:
 
     def _plan_collection(self, live: int) -> None:
         self._next_collection = min(max(_FIRST_COLLECTION, 2 * live), (live + self._capacity) // 2)
-
-
-class Template:
-    """A function that is computed once, on `levels`, and copied to other levels."""
-
-    def __init__(self, space: Space, function: Bdd, levels: Sequence[int]) -> None:
-        self._space, self._function, self._levels = space, function, levels
-        self._program: list[tuple[int, int, int]] | None = None
-        self._small = function.size() * _LEVELS_PER_COPIED_NODE < space.levels
-
-    def at(self, levels: Sequence[int]) -> Bdd:
-        if self._function.top() is None or levels == self._levels:
-            return self._function
-        moved = dict(zip(self._levels, levels))
-        if not self._small:
-            return self._space.renaming(moved)(self._function)
-        bit, made = self._space.raw_bit, [self._space.false.raw, self._space.true.raw]
-        for level, high, low in self._program or self._compile():
-            made.append(bit(moved.get(level, level)).ite(made[high], made[low]))
-        return Bdd(made[-1])
-
-    def _compile(self) -> list[tuple[int, int, int]]:
-        nodes = sorted(_nodes(self._function.raw), key=lambda node: -node[1])
-        slots = {self._space.false.raw: 0, self._space.true.raw: 1} | {node[0]: 2 + k for k, node in enumerate(nodes)}
-        self._program = [(level, slots[high], slots[low]) for _, level, high, low in nodes]
-        return self._program

@@ -123,12 +123,17 @@ class Encoding:
 
     def step_of(self, bits: Bits, source: State) -> Step:
         """From a member of a relation that has all labels."""
-        movers, target = {}, list(source)
-        for position, own in self.layout.instances.items():
-            if bits[own.moves]:
-                movers[position] = frozenset(port for port, level in enumerate(own.ports) if bits[level])
-                target[position] = self._values(position, bits, 1)
+        movers, target = self.movers_of(bits), list(source)
+        for position in movers:
+            target[position] = self._values(position, bits, 1)
         return Step(movers, self.data_of(bits, self.layout.nodes), tuple(target))
+
+    def movers_of(self, bits: Bits) -> dict[int, frozenset[int]]:
+        return {
+            position: frozenset(port for port, level in enumerate(own.ports) if bits[level])
+            for position, own in self.layout.instances.items()
+            if bits[own.moves]
+        }
 
     def data_of(self, bits: Bits, nodes: Iterable[int]) -> dict[int, Value]:
         """The data at those of `nodes` that fire."""

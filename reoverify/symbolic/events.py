@@ -3,8 +3,10 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from .composition import Composer, Factor, join
-from .diagrams import Bdd, Space, Template
+from .composition import Composer
+from .copies import Template
+from .diagrams import Bdd, Space
+from .joining import Factor, join
 from .regions import Region
 from .shapes import Shape, Shapes
 

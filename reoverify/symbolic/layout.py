@@ -1,14 +1,13 @@
 """Which level of the diagrams holds which bit of a Network."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..model.expressions import FALSE, TRUE
-from ..model.network import Network, allows
-from ..model.partition import Partition
+from ..model.network import End, Network, allows
 from ..model.types import ArrayType, Type
 from .hubs import shares
+from .interleaving import Group, bit_order, interleaved_groups
 from .order import line_up
 from .scalars import scalars
 
@@ -17,8 +16,6 @@ STOPPED = 0
 SPARE = range(2, 514, 2)
 """Levels, each with a twin, for the automaton of a formula."""
 
-_WIDE = 5
-_ALWAYS_INTERLEAVED = 18
 
 Field = list[list[int]]
 """The levels of a value: for each of its scalars, most significant bit first."""
@@ -51,7 +48,7 @@ class Layout:
         self._label_stride = 2 if any(one.automaton.has_fallback for one in network.instances) else 1
         self.features: dict[str, int] = {}
         self.nodes: dict[int, NodeBits] = {}
-        self._interleaved, self._shares = _interleaved_groups(network), shares(network)
+        self._interleaved, self._shares = interleaved_groups(network), shares(network)
         self._shared = {(hub, *one) for own in self._shares.values() for hub, _, all in own for one in all}
         self._fields: dict[tuple[int, int], Field] = {}
         self._moves: dict[int, int] = {}
@@ -65,6 +62,13 @@ class Layout:
             self._place_node(node)
         self.instances = {position: self._bits(position) for position in self._moves}
         self.state = [level for bits in self.instances.values() for level in bits.state]
+
+    def ports(self, ends: Iterable[End]) -> list[int]:
+        return [self.instances[instance].ports[port] for instance, port in ends]
+
+    def following(self, instances: Iterable[int]) -> list[int]:
+        """The levels of their next state."""
+        return [level + 1 for instance in instances for level in self.instances[instance].state]
 
     def _take(self, count: int) -> int:
         self.levels += count
@@ -137,56 +141,7 @@ class Layout:
                 field[k] = list(range(self._take(stride * parts[k].width), self.levels, stride))
         return field
 
-    def _interleave(self, group: dict[tuple[int, int], Type]) -> None:
-        """Bits that are copied to each other or added up go side by side: narrow parts first, then by significance."""
-        carried = {type for (owner, _), type in group.items() if owner < 0}
-        slots = []
-        for key, type in group.items():
-            field = self._fields[key] = [list[int]() for _ in scalars(type)]
-            for bits, scalar, role in zip(field, scalars(type), _roles(type, carried)):
-                for significance in reversed(range(scalar.width)):
-                    rank = (1, -significance, role) if scalar.width >= _WIDE else (0, role, -significance)
-                    slots.append((rank, bits))
-        for _, bits in sorted(slots, key=lambda slot: slot[0]):
-            bits.append(self._take(2))
-
-
-@cache
-def _width(type: Type) -> int:
-    return sum(scalar.width for scalar in scalars(type))
-
-
-def _roles(type: Type, carried: set[Type]) -> Iterator[int]:
-    """For each scalar, its position within the datum that it is a copy of, if it is one."""
-    if type not in carried and isinstance(type, ArrayType):
-        return (role for _ in range(type.length) for role in _roles(type.element, carried))
-    return iter(range(len(scalars(type))))
-
-
-def _interleaved_groups(network: Network) -> dict[tuple[int, int], dict[tuple[int, int], Type]]:
-    """Wide values that meet in an instance, keyed by (instance, variable) or (-1, node).
-
-    Kept apart, a copy costs 2^width nodes; interleaved, n stored values cost up to 2^n. The smaller exponent wins.
-    """
-    wide = {(-1, k): node.type for k, node in enumerate(network.nodes) if _width(node.type) >= _WIDE}
-    meetings = Partition[tuple[int, int]]()
-    for position, instance in enumerate(network.instances):
-        own = {(position, k): v.type for k, v in enumerate(instance.automaton.variables) if _width(v.type) >= _WIDE}
-        if own or wide:
-            wide |= own
-            meetings.unite([*own, *((-1, node) for node in instance.nodes if (-1, node) in wide)])
-    found: dict[tuple[int, int], dict[tuple[int, int], Type]] = {}
-    for keys in meetings.groups(wide):
-        group = {key: wide[key] for key in keys}
-        carried = {type for (owner, _), type in group.items() if owner < 0}
-        stored = sum(list(_roles(type, carried)).count(0) for (owner, _), type in group.items() if owner >= 0)
-        width = max(_element_width(type, carried) for type in group.values())
-        if width >= _ALWAYS_INTERLEAVED or (width >= _WIDE and width > stored and (stored > 1 or carried)):
-            found |= dict.fromkeys(keys, group)
-    return found
-
-
-def _element_width(type: Type, carried: set[Type]) -> int:
-    return (
-        _element_width(type.element, carried) if type not in carried and isinstance(type, ArrayType) else _width(type)
-    )
+    def _interleave(self, group: Group) -> None:
+        self._fields |= {key: [[] for _ in scalars(type)] for key, type in group.items()}
+        for key, scalar in bit_order(group):
+            self._fields[key][scalar].append(self._take(2))

@@ -10,7 +10,6 @@ from .diagrams import Bdd
 from .encoding import Encoding
 from .events import Event, any_guard
 from .reachability import Reachability
-from .regions import Region
 from .system import System
 
 
@@ -50,7 +49,7 @@ def firing(system: System) -> dict[int, Bdd]:
         if region.nodes and not any(events[node] for node in region.nodes):
             fires = sorted((nodes[node].fires, node) for node in region.nodes)
             steps = system.composer.steps(region, {level for level, _ in fires})
-            split(steps.exists(_following(system, region)), fires)
+            split(steps.exists(space.cube(system.layout.following(region.instances))), fires)
     return found
 
 
@@ -59,6 +58,7 @@ class Takings(Behaviour):
 
     def __init__(self, system: System, instance: int) -> None:
         super().__init__(system.encoding, instance, [])
+        self._instance = instance
         self._system, self._labels = system, system.composer.behaviours.labels(instance)
         self._regions = [region for region in system.composer.regions if instance in region.instances]
         self._moves_in: Callable[[int], Bdd] = cache(self._moves)
@@ -73,10 +73,6 @@ class Takings(Behaviour):
         """The steps of a region in which the instance moves, with only its own labels and next state."""
         region, space = self._regions[position], self._space
         silent = {level: False for level, node in zip(self._bits.ports, self._nodes) if node not in region.nodes}
-        others = _following(self._system, region).exists(space.cube(level + 1 for level in self._bits.state))
+        others = space.cube(self._system.layout.following(set(region.instances) - {self._instance}))
         steps = self._system.composer.steps(region, set(self._labels))
         return steps.and_exists(space.point(silent | {self._bits.moves: True}), others)
-
-
-def _following(system: System, region: Region) -> Bdd:
-    return system.space.cube(level + 1 for one in region.instances for level in system.layout.instances[one].state)

@@ -8,9 +8,8 @@ from itertools import chain, repeat
 from types import MappingProxyType
 from typing import NamedTuple
 
-from oxidd.bcdd import BCDDFunction
-
 from ..model.types import Value
+from .copies import copied
 from .diagrams import Bdd, Space
 from .matching import Carrier, translation
 from .relations import Relation, StateBits
@@ -44,24 +43,7 @@ class Side(NamedTuple):
 
     @property
     def steps(self) -> Bdd:
-        return self.states & self.system.labelled(self.system.node_labels(self.system.network.visible))
-
-
-def copied(function: Bdd, target: Space, levels: Mapping[int, int]) -> Bdd:
-    """A function from another space."""
-    made: dict[BCDDFunction, BCDDFunction] = {}
-
-    def copy(node: BCDDFunction) -> BCDDFunction:
-        if (found := made.get(node)) is None:
-            if children := node.cofactors():
-                found = target.raw_bit(levels[node.node_level() or 0]).ite(copy(children[0]), copy(children[1]))
-            else:
-                found = (target.true if node.valid() else target.false).raw
-            made[node] = found
-            target.tidy()
-        return found
-
-    return Bdd(copy(function.raw))
+        return self.states & self.system.labelled(self.system.visible_labels)
 
 
 class Overlay:

@@ -7,6 +7,7 @@ forwards. Going backwards along a pipeline, its sinks belong there, and that sav
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
+from .copies import reordered
 from .diagrams import Bdd
 from .encoding import Encoding
 from .events import Event, make_event
@@ -21,13 +22,13 @@ class Reflection:
 
     def search(self, start: Bdd, within: Bdd, forward: bool) -> Callable[[], Bdd]:
         """What `Saturation.close` gives. It does nothing until called, and can be resumed."""
-        reflected = cache(lambda states: self._space.reordered(states, self._levels))
+        reflected = cache(lambda states: reordered(self._space, states, self._levels))
         saturation = cache(lambda: Saturation(self._space, self._all_events(), forward))
 
         def run() -> Bdd:
             if (found := saturation().close(reflected(start), reflected(within))) == reflected(within):
                 return within
-            return self._space.reordered(found, {new: old for old, new in self._levels.items()})
+            return reordered(self._space, found, {new: old for old, new in self._levels.items()})
 
         return run
 
@@ -52,6 +53,6 @@ class Reflection:
         for event in self._events[len(self._reflected) :]:
             state, *members = ([levels[level] for level in own] for own in (event.state, *event.members))
             self._reflected.append(
-                make_event(space, space.reordered(event.relation, levels), state, event.region, event.fired, members)
+                make_event(space, reordered(space, event.relation, levels), state, event.region, event.fired, members)
             )
         return self._reflected

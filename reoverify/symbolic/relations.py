@@ -41,3 +41,9 @@ class Relation(NamedTuple):
         for reached in self.waves(start, within, forward):
             start = reached
         return start
+
+    def endless(self, zone: Bdd, forward: bool = True) -> Bdd:
+        """The states of `zone` from which a path stays in it for ever, forwards or backwards."""
+        while zone and (smaller := zone & (self.pre if forward else self.post)(zone)) != zone:
+            zone = smaller
+        return zone

@@ -4,7 +4,7 @@ A union is its tag and then all of its members, of which those that it does not 
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..model.types import ArrayType, BoolType, EnumType, IntType, StructType, Type, UnionType, Value, size
@@ -19,7 +19,7 @@ class Scalar(NamedTuple):
         return (self.high - self.low).bit_length()
 
 
-@cache
+@lru_cache(1024)
 def scalars(type: Type) -> tuple[Scalar, ...]:
     if isinstance(type, IntType):
         return (Scalar(type.low, type.high),)
@@ -29,7 +29,7 @@ def scalars(type: Type) -> tuple[Scalar, ...]:
     return tag + tuple(scalar for part in type.parts for scalar in scalars(part))
 
 
-@cache
+@lru_cache(1024)
 def part_slices(type: ArrayType | StructType | UnionType) -> list[slice]:
     """Where each element or member lies in the flat list."""
     found, start = [], int(isinstance(type, UnionType))

@@ -1,6 +1,7 @@
 """A Network as sets of states and relations between them, each built when a question first needs it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from ..model.expressions import Expr
 from ..model.network import Network
 from ..supervision import checkpoint
 from .composition import Composer
+from .copies import copied
 from .cycles import recurrent
 from .diagrams import Bdd
 from .encoding import Encoding
@@ -20,7 +22,7 @@ from .regions import Region
 from .relations import Relation, StateBits
 
 
-class TooEntangled(Exception):
+class _TooEntangled(Exception):
     """So many moves can coincide, in so many ways, that their relation is slow to build."""
 
 
@@ -34,8 +36,7 @@ class System:
         self.space = self.encoding.space
         self.composer = Composer(self.encoding)
         self.initial = self.encoding.initial & self.encoding.feature_model
-        self.patience = float("inf")
-        """How many seconds building one concurrent relation may take before that raises TooEntangled."""
+        self._patience = float("inf")
         self._steps: Callable[[frozenset[int]], Bdd] = self.composer.whole
         self._so_far = self.space.false
         self._reached: Bdd | None = None
@@ -46,8 +47,18 @@ class System:
         """The same states with only some of the steps: those of a single event. Their relation is always small."""
         other, regions = copy(self), [event.region for event in self.events]
         other._steps = lambda keep: self.composer.one_at_a_time(regions, keep)
-        other._labelled, other._pairs, other.patience = {}, {}, float("inf")
+        other._labelled, other._pairs = {}, {}
         return other
+
+    @contextmanager
+    def patience(self, seconds: float) -> Iterator[None]:
+        """Abandons the block if one concurrent relation takes longer than this to build."""
+        self._patience = seconds
+        try:
+            with suppress(_TooEntangled):
+                yield
+        finally:
+            self._patience = float("inf")
 
     @cached_property
     def bits(self) -> StateBits:
@@ -78,7 +89,7 @@ class System:
             self.space.tidy()
         levels = {level: self.layout.features[originals[name]] for name, level in larger.layout.features.items()}
         levels |= zip(larger.layout.state, self.layout.state)
-        return self.space.copied(larger.reachable, levels) & self.encoding.feature_model
+        return copied(larger.reachable, self.space, levels) & self.encoding.feature_model
 
     def explore(self) -> Iterator[Bdd]:
         """Ever larger parts of the reachable states, for as long as finding them all takes."""
@@ -120,6 +131,10 @@ class System:
         own = [level for bits in self.layout.instances.values() for level in (bits.moves, *bits.ports)]
         return self.node_labels(range(len(self.network.nodes))).union(own)
 
+    @cached_property
+    def visible_labels(self) -> frozenset[int]:
+        return self.node_labels(self.network.visible)
+
     def node_labels(self, nodes: Sequence[int]) -> frozenset[int]:
         return frozenset(
             level for node in nodes for level in (self.layout.nodes[node].fires, *self.layout.nodes[node].data)
@@ -142,10 +157,10 @@ class System:
     def labelled(self, keep: frozenset[int]) -> Bdd:
         """All concurrent steps, with exactly the labels in `keep`."""
         if keep not in self._labelled:
-            with self.space.turn(self.patience):
+            with self.space.turn(self._patience):
                 self._labelled[keep] = self._steps(keep), self.space.cube(keep)
             if keep not in self._labelled:
-                raise TooEntangled
+                raise _TooEntangled
         return self._labelled[keep][0]
 
     def relation(self, step: Bdd, bits: StateBits | None = None) -> Relation:
@@ -234,8 +249,8 @@ class System:
     def count_states(self, states: Bdd) -> int:
         return self.space.count(states.exists(self.features), len(self.layout.state))
 
-    def count_transitions(self, states: Bdd) -> int:
-        keep = self.node_labels(self.network.visible)
+    def count_transitions(self, states: Bdd, keep: frozenset[int]) -> int:
+        """Steps count as different if they differ in their states or in the labels `keep`."""
         return self.space.count(
             states.and_exists(self.labelled(keep), self.features), 2 * len(self.layout.state) + len(keep)
         )

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import cache
 
-from ..readers.labels import Label
+from ..readers.labels import SpelledLabel
 from ..readers.transition_systems import Edge
 from .labels import unwritable, write_label
 
@@ -17,7 +17,7 @@ def write_aut(initial: str, edges: Sequence[Edge], inputs: Collection[str] | Non
         return ("?" if action in inputs else "!") + action
 
     @cache
-    def spelled(label: Label) -> str:
+    def spelled(label: SpelledLabel) -> str:
         text = write_label(tuple((marked(action), datum) for action, datum in label), "|")
         if '"' in text or "\n" in text:
             raise unwritable(text)

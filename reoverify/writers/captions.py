@@ -9,7 +9,7 @@ from ..model.network import Network
 from ..model.spelling import listing
 from ..model.teams import Team
 from ..model.traces import Step, Trace, flow
-from ..model.types import Type, Value, show, size
+from ..model.types import Value, show, size
 
 TOKEN = "●"
 INTERNAL = "τ"
@@ -34,11 +34,6 @@ def packed(items: Iterable[str], width: int, most_lines: int = 12, longest: int 
         else:
             lines.append(item)
     return ",\n".join(lines)
-
-
-def datum(value: Value, type: Type) -> str:
-    """Empty where the type leaves no choice."""
-    return show(value, type) if size(type) > 1 else ""
 
 
 def is_buffer(automaton: Automaton) -> bool:

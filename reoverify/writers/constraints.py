@@ -1,4 +1,4 @@
-"""Conditions that describe a given set: of the data on an edge, or of the products that have it."""
+"""A condition that describes the data on an edge."""
 
 from collections.abc import Collection, Sequence
 from math import prod
@@ -7,7 +7,6 @@ from ..model.network import Node
 from ..model.types import IntType, Value, show, size, values
 
 Row = tuple[Value, ...]
-Product = frozenset[str]
 
 _ALTERNATIVES = 4
 
@@ -54,18 +53,3 @@ def _alternatives(cases: list[str]) -> str:
     if len(cases) > _ALTERNATIVES:
         cases = [*cases[: _ALTERNATIVES - 1], f"… {len(cases) - _ALTERNATIVES + 1} more"]
     return " | ".join(cases)
-
-
-def feature_constraint(features: Sequence[str], having: Collection[Product], lacking: Collection[Product]) -> str:
-    """True of the products `having` and false of those `lacking`; empty if none lacks."""
-    terms, uncovered = [], sorted(having, key=sorted) if lacking else []
-    while uncovered:
-        example = uncovered[0]
-        kept = set(features)
-        # Absent features are let go first, as `s` reads better than `!o`.
-        for name in sorted(features, key=example.__contains__):
-            if all((other ^ example) & (kept - {name}) for other in lacking):
-                kept.remove(name)
-        terms.append(" & ".join(name if name in example else f"!{name}" for name in features if name in kept))
-        uncovered = [other for other in uncovered if (other ^ example) & kept]
-    return " | ".join(terms)

@@ -16,7 +16,7 @@ from ..model.expressions import Expr, active, constant, equal, feature, negate
 from ..model.network import Network
 from ..model.partition import Partition
 from ..model.types import BOOL, UNIT, size, values
-from ..symbolic.context import dropped_steps
+from ..symbolic.dropped import dropped_steps
 from ..symbolic.encoding import value_bits
 from ..symbolic.layout import Field
 from ..symbolic.regions import Region

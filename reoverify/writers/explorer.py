@@ -11,8 +11,8 @@ from ..explicit.situation import Situation
 from ..model.expressions import TRUE
 from ..model.network import Network
 from ..model.traces import Evidence, State, Trace, valuation
-from ..model.types import show
-from .captions import clipped, content, datum, is_buffer, product_caption, step_caption
+from ..model.types import show, show_datum
+from .captions import clipped, content, is_buffer, product_caption, step_caption
 from .circuit_picture import circuit_diagram
 from .dot import html_text
 from .sketch import inline_svg
@@ -52,7 +52,7 @@ def _paths(network: Network, trace: Trace, name: str, hidden: bool, offset: int 
         {"caption": "start", "data": {}, "movers": {}} | _changes(network, trace.initial, None)
     ]
     for before, step in zip(trace.states, trace.steps):
-        data = {node: clipped(datum(value, network.nodes[node].type)) for node, value in step.data.items()}
+        data = {node: clipped(show_datum(value, network.nodes[node].type)) for node, value in step.data.items()}
         movers = {instance: sorted(ports) for instance, ports in step.movers.items()}
         caption = ", ".join(step_caption(network, step, hidden))
         frames.append({"caption": caption, "data": data, "movers": movers} | _changes(network, step.target, before))

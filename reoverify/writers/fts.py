@@ -7,7 +7,7 @@ from functools import cache
 from ..errors import LimitError
 from ..model.expressions import TRUE, Expr, conjoin, disjoin, feature, mentioned, negate
 from ..model.network import FeatureModel
-from ..readers.labels import Label
+from ..readers.labels import SpelledLabel
 from ..readers.transition_systems import Edge
 from .identifiers import Identifiers, one_line, renamings
 from .labels import unwritable, write_label
@@ -52,7 +52,7 @@ def _naming_all(features: FeatureModel, edges: Sequence[Edge]) -> Expr:
     return conjoin([*features.constraints, *(disjoin([one, negate(one)]) for one in unused)])
 
 
-def _action(label: Label) -> str:
+def _action(label: SpelledLabel) -> str:
     if "|" in (text := write_label(label, "&")):
         raise unwritable(text)
     return text

@@ -7,7 +7,7 @@ from ..model.modal import ModalNetwork
 from ..model.network import Network
 from ..model.teams import Team
 from . import graphviz
-from .automaton_picture import Requirements, automaton_diagram
+from .automaton_picture import automaton_diagram
 from .circuit_picture import circuit_diagram
 from .dot import Diagram
 from .feature_picture import feature_diagram
@@ -18,10 +18,10 @@ View = Literal["circuit", "automaton", "features"]
 SUFFIXES = (".dot", ".svg", ".png")
 
 
-def draw(network: Network, view: View | None, suffix: str, requirements: Requirements | None = None) -> bytes:
-    """The content of a picture file. `requirements` gives further lines for each state of the automaton."""
+def draw(network: Network, view: View | None, suffix: str) -> bytes:
+    """The content of a picture file."""
     check_picture_suffix(suffix)
-    found = diagram(network, view, requirements)
+    found = diagram(network, view)
     return found.dot().encode() if suffix.lower() == ".dot" else graphviz.laid_out(found, suffix.lower()[1:])
 
 
@@ -33,7 +33,7 @@ def check_picture_suffix(suffix: str) -> None:
         graphviz.require(suffix)
 
 
-def diagram(network: Network, view: View | None, requirements: Requirements | None = None) -> Diagram:
+def diagram(network: Network, view: View | None) -> Diagram:
     """Without a view, the one that suits the model."""
     if view is None and isinstance(network, Team):
         return team_diagram(network)
@@ -44,7 +44,7 @@ def diagram(network: Network, view: View | None, requirements: Requirements | No
             advice = "draw its --features" if network.features.names else None
             raise InputError("usage", f"{network.name} has no components, and so no circuit", None, advice)
         case "automaton":
-            return automaton_diagram(network, requirements)
+            return automaton_diagram(network)
         case "features":
             return feature_diagram(network)
     raise InputError("usage", f"there is no view '{view}'", None, "the views are circuit, automaton and features")

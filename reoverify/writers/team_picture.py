@@ -1,18 +1,18 @@
 """The component automata of a team, and its synchronisation types."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from ..model.automata import Automaton
 from ..model.expressions import TRUE
-from ..model.network import NONE, ONE, Counts, Instance, Network, Node, Rule
+from ..model.network import NONE, ONE, Counts, Instance, Network, Rule
 from ..model.spelling import listing, spell
 from ..model.teams import Team
-from ..model.traces import Step
-from .automaton_picture import AutomatonPicture
+from .automaton_picture import add_automaton
+from .captioned import as_written
 from .captions import clipped
 from .dot import Diagram
 from .feature_picture import written_constraints
-from .reachable import by_guard
 
 _INTERNAL = (Rule(ONE, NONE),)
 
@@ -30,24 +30,17 @@ def team_diagram(team: Team) -> Diagram:
         members[instance.automaton].append(instance)
     for automaton, instances in members.items():
         diagram.clusters[automaton.kind,] = f"{listing(instance.name for instance in instances)} : {automaton.kind}"
-        _component(team, instances[0]).add_to(diagram, (automaton.kind,))
+        alone, captions = Network(team.name, (instances[0],), team.nodes, {}), list(_actions(team, instances[0]))
+        add_automaton(diagram, alone, as_written(automaton, captions), (automaton.kind,))
     return diagram
 
 
-def _component(team: Team, member: Instance) -> AutomatonPicture:
-    ports = member.automaton.ports
-    nodes = tuple(Node(port.name, port.type, True, supplied=TRUE, drained=TRUE) for port in ports)
-    alone = Network(member.name, (member._replace(nodes=tuple(range(len(ports)))),), nodes, {})
-
-    def action(step: Step) -> str:
-        (port,) = step.data
-        node = member.nodes[port]
+def _actions(team: Team, member: Instance) -> Iterator[str]:
+    for transition in member.automaton.transitions:
+        (position,) = transition.activity.value
+        port, node = member.automaton.ports[position], member.nodes[position]
         internal = team.nodes[node].rules == _INTERNAL and node not in team.communicating
-        return ports[port].name + ("" if internal else "!" if ports[port].writes else "?")
-
-    picture = AutomatonPicture(alone, action)
-    picture.explore(by_guard(alone))
-    return picture
+        yield port.name + ("" if internal else "!" if port.writes else "?")
 
 
 def _counts(counts: Counts) -> str:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.network import Network
 from ..model.traces import Evidence, Trace, flow
-from ..model.types import show
+from ..model.types import show, show_datum
 from ..supervision import checkpoint
-from .captions import clipped, content, datum, is_buffer, product_caption, wrapped
+from .captions import clipped, content, is_buffer, product_caption, wrapped
 from .dot import BLUE, GREY, PALE, PALE_BLUE, RED, printable
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def timing_diagram(network: Network, evidence: Evidence, title: str, format: str
 
 
 def _node_rows(network: Network, trace: Trace, first: int, hidden: bool) -> list[_Row]:
-    flows = [{name: datum(*rest) for name, *rest in flow(network, step, hidden)} for step in trace.steps[first:]]
+    flows = [{name: show_datum(*rest) for name, *rest in flow(network, step, hidden)} for step in trace.steps[first:]]
     fired = set[str]().union(*flows)
     return [
         _Row(node.name, [its.get(node.name) for its in flows], True) for node in network.nodes if node.name in fired

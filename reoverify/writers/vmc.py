@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..checking.checker import Checker
-from ..checking.drawn import named_graph, propositional_features
+from ..checking.drawn import edge_guard, named_graph, propositional_features
 from ..checking.enumeration import Graph
-from ..explicit.graph import Label
-from ..model.expressions import conjuncts, feature
+from ..model.expressions import TRUE, conjuncts, feature
 from ..model.modal import ModalNetwork, plain_values
+from ..model.traces import Label
 from ..model.types import UNIT, Value, show
 from ..symbolic.diagrams import Bdd
 from .identifiers import Identifiers, one_line, renamings
@@ -36,7 +36,7 @@ def write_vmc(checker: Checker) -> str:
 
 
 class _Writer:
-    def __init__(self, checker: Checker, graph: Graph, states: list[str]) -> None:
+    def __init__(self, checker: Checker, graph: Graph[Label], states: list[str]) -> None:
         self._checker, self._network, self._graph = checker, checker.network, graph
         self._is_family = checker.products().count > 1
         self._names = Identifiers((*_KEYWORDS, *_FORMULA_WORDS, *("behaviour", "signature") * self._is_family), True)
@@ -68,9 +68,8 @@ class _Writer:
 
     def _grouped(self) -> list[_Action]:
         known, found = defaultdict[tuple[int, ...], list[_Action]](list), []
-        for source, label, _, products in self._graph.edges:
-            having, nodes = products.members, tuple(node for node, _ in label)
-            lacking = self._graph.reaching[source].members - having
+        for source, label, _, having in self._graph.edges:
+            nodes, lacking = tuple(node for node, _ in label), self._graph.reaching[source] - having
             action = next((one for one in known[nodes] if not (one.having & lacking or one.lacking & having)), None)
             if action is None:
                 wish = "_".join(self._network.nodes[node].name for node in nodes) or "tau"
@@ -102,9 +101,7 @@ class _Writer:
                 constraints.require(part)
         chosen: dict[_Action, Bdd] = {}
         for action in (action for action in self._actions if action.lacking):
-            expression = (
-                checker.products(action.having).among(checker.products(action.having | action.lacking)).expression
-            )
+            expression = edge_guard(checker, action.having, action.having | action.lacking) or TRUE
             constraints.tie(action.name, expression)
             chosen[action] = condition(expression)
         for offered in self._forced(chosen):

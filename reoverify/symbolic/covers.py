@@ -1,0 +1,71 @@
+"""Short two-level expressions for a set, free to say anything outside a second set."""
+
+from .diagrams import Bdd, Space
+
+Cubes = list[tuple[tuple[int, bool], ...]]
+"""Groups of bits, by level, that are on or off."""
+NormalForm = tuple[bool, Cubes]
+"""With True a disjunction of conjunctions, and with False the opposite."""
+
+_MOST_CUBES = 20_000
+
+
+class _TooLong(Exception):
+    pass
+
+
+def normal_form(space: Space, members: Bdd, among: Bdd, levels: list[int]) -> NormalForm | None:
+    """The shorter of the two forms, in the order of `levels`; None if both are very long."""
+    inside, outside = _without_needless_bits(space, members, among, levels)
+    forms, most = list[NormalForm](), _MOST_CUBES
+    for disjunctive, (lower, upper) in ((True, (inside, ~outside)), (False, (outside, ~inside))):
+        try:
+            cubes = _cover(space, lower, upper, {}, most)[0]
+        except _TooLong:
+            continue
+        forms.append((disjunctive, cubes if disjunctive else [tuple((k, not on) for k, on in c) for c in cubes]))
+        most = min(most, sum(map(len, cubes)) + 1)
+    if not forms:
+        return None
+    disjunctive, cubes = min(forms, key=lambda form: sum(map(len, form[1])))
+    rank = {level: position for position, level in enumerate(levels)}
+    cubes = [tuple(sorted(cube, key=lambda literal: rank[literal[0]])) for cube in cubes]
+    return disjunctive, sorted(cubes, key=lambda cube: [rank[level] for level, _ in cube])
+
+
+def _without_needless_bits(space: Space, members: Bdd, among: Bdd, levels: list[int]) -> tuple[Bdd, Bdd]:
+    """The members and the others, over as few bits as still tell them apart."""
+    inside, outside = members, among - members
+    # Only where `among` ties bits together is there any choice.
+    tied = among.support()
+    pending = [[level for level in levels if level in tied]]
+    while pending:
+        space.tidy()
+        cube = space.cube(tried := pending.pop())
+        if not inside.exists(cube) & outside.exists(cube):
+            inside, outside = inside.exists(cube), outside.exists(cube)
+        elif len(tried) > 1:
+            pending += [tried[: len(tried) // 2], tried[len(tried) // 2 :]]
+    return inside, outside
+
+
+def _cover(
+    space: Space, lower: Bdd, upper: Bdd, known: dict[tuple[Bdd, Bdd], tuple[Cubes, Bdd]], most: int
+) -> tuple[Cubes, Bdd]:
+    """An irredundant sum of products between two bounds, and its function (Minato and Morreale)."""
+    if not lower or upper == space.true:
+        return ([()], upper) if lower else ([], lower)
+    if (lower, upper) not in known:
+        space.tidy()
+        level = min(lower.top() or space.levels, upper.top() or space.levels)
+        (on_low, off_low), (on_up, off_up) = (f.branches() if f.top() == level else (f, f) for f in (lower, upper))
+        on, on_function = _cover(space, on_low - off_up, on_up, known, most)
+        off, off_function = _cover(space, off_low - on_up, off_up, known, most)
+        rest, rest_function = _cover(
+            space, (on_low - on_function) | (off_low - off_function), on_up & off_up, known, most
+        )
+        cubes = [((level, value), *cube) for value, found in ((True, on), (False, off)) for cube in found] + rest
+        if len(cubes) > most:
+            raise _TooLong
+        known[lower, upper] = cubes, space.bit(level).ite(on_function, off_function) | rest_function
+    return known[lower, upper]
