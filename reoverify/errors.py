@@ -1,15 +1,17 @@
 """Errors as data: a code, a cause, a place in the user's text and, where one exists, a suggestion."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 _EXCERPT_WIDTH = 100
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """Without the characters that a terminal would obey, and the bytes of a name that are no text."""
+    """Without the characters that a terminal would obey or SVG forbids, and the bytes of a name that are no text."""
     return _CONTROLS.sub("\ufffd", text)
 
 
@@ -26,7 +28,7 @@ class Location(NamedTuple):
 
     @property
     def line(self) -> int:
-        return self.source.text.count("\n", 0, self.offset) + 1
+        return bisect(_line_starts(self.source.text), self.offset)
 
     @property
     def column(self) -> int:
@@ -39,8 +41,17 @@ class Location(NamedTuple):
         shown = "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in line)
         return f"  {shown}\n  {' ' * (self.offset - start)}^"
 
+    def to_json(self) -> dict[str, object]:
+        return {"file": self.source.name, "line": self.line, "column": self.column}
+
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"
+
+
+@lru_cache(maxsize=4)
+def _line_starts(text: str) -> list[int]:
+    """Counting from the top each time would be quadratic for the many findings of a long file."""
+    return [0, *(match.end() for match in re.finditer("\n", text))]
 
 
 class ReoverifyError(Exception):
@@ -60,7 +71,7 @@ class ReoverifyError(Exception):
     def to_json(self) -> dict[str, object]:
         found: dict[str, object] = {"code": self.code, "message": self.message}
         if self.where:
-            found |= {"file": self.where.source.name, "line": self.where.line, "column": self.where.column}
+            found |= self.where.to_json()
         return found | {"suggestion": self.suggestion} if self.suggestion else found
 
 

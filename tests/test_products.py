@@ -8,7 +8,6 @@ from commands import EXAMPLES, run, run_json
 from family_samples import subsets
 
 import reoverify
-from reoverify.checking import products
 
 NAMES = "abcdef"
 
@@ -35,7 +34,7 @@ def family(seed):
 @pytest.mark.parametrize("seed", range(40))
 def test_descriptions_are_exact_within_the_feature_model(seed, monkeypatch):
     if too_long := seed % 4 == 0:
-        monkeypatch.setattr(products, "_MOST_CUBES", 0)
+        monkeypatch.setattr("reoverify.symbolic.covers._MOST_CUBES", 0)
     model, claim, failing = family(seed)
     allowed, formula = solutions(model), failing.to_sympy()
     assert set(failing) == allowed - solutions(claim) and failing.count == len(set(failing))

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from ..checking.questions import Settings
 from ..errors import InputError, LimitError, ReoverifyError
-from ..language.parsing import FILES_READ
+from ..language.sources import FILES_READ
 from ..model.network import Property
 from ..supervision import delegate
 from .loading import Options

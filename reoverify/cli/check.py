@@ -12,7 +12,7 @@ from ..api.model import Model, as_property
 from ..api.reports import Result
 from ..checking.questions import Settings
 from ..errors import InputError, Location, Source
-from ..language.parsing import read_source
+from ..language.sources import read_source
 from ..model.network import Property
 from ..model.teams import TEAM_PROPERTIES
 from ..writers import json, text

@@ -14,7 +14,7 @@ from ..api.loading import Options, builtin, load
 from ..api.model import Model
 from ..api.reports import Result
 from ..errors import InputError
-from ..language.parsing import FILES_READ
+from ..language.sources import FILES_READ
 from ..memory import size_in_bytes
 from ..supervision import supervised
 from ..writers import text

@@ -117,3 +117,7 @@ def _repetition(pieces: list[Any]) -> str:
         text += _stream(piece) if is_stream else written
         outline += "()" if nested else re.sub('"[^"]*"', "()", written)
     return " ".join(text.split())
+
+
+def unparse_mu(syntax: Any) -> str:
+    return unparse(syntax, mu=True)

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from lark import Token
-
-from ..errors import InputError, Location, Source
+from ..errors import Source
 from ..model.expressions import Expr
 from ..model.types import Type
-from .parsing import Syntax, locate
+from .parsing import Origin, Syntax
 
 
 class Context(NamedTuple):
@@ -25,13 +23,13 @@ class Context(NamedTuple):
 _PLAIN = Context()
 
 
-class Scope:
+class Scope(Origin):
     """Bindings, and the scope to ask when they lack a name.
 
     A meaning is an `int`, an `Expr`, a type, a `Function`, something `Untyped`, or a name of a network or script.
     """
 
-    __slots__ = ("bindings", "context", "outer", "source")
+    __slots__ = ("bindings", "context", "outer")
 
     def __init__(self, source: Source, bindings: Mapping[Any, Any], outer: "Scope | None" = None) -> None:
         self.source, self.bindings, self.outer = source, bindings, outer
@@ -56,12 +54,6 @@ class Scope:
         changed = Scope(self.source, self.bindings, self.outer)
         changed.context = self.context._replace(**changes)
         return changed
-
-    def locate(self, syntax: Syntax | Token) -> Location:
-        return locate(syntax, self.source)
-
-    def error(self, code: str, message: str, syntax: Syntax | Token, suggestion: str | None = None) -> InputError:
-        return InputError(code, message, self.locate(syntax), suggestion)
 
 
 class Untyped(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 
 from .. import limits
-from ..language.parsing import Syntax, locate
+from ..language.parsing import Syntax
 from ..language.vmc_values import compare
 from ..model import expressions
 from ..model.expressions import Expr, conjoin, disjoin, negate
@@ -55,7 +55,7 @@ class _Translation:
         if key not in self._known:
             checkpoint()
             if len(self._known) > limits.EXPANSION:
-                where = locate(syntax, self._actl.source)
+                where = self._actl.locate(syntax)
                 raise limits.too_many("terms", where)
             self._known[key] = claimed(self._translate(syntax, values, fixpoints), self._actl.spelled(syntax))
         return self._known[key]

@@ -5,7 +5,7 @@ from itertools import product
 from math import prod
 
 from .. import limits
-from ..language.parsing import Syntax, locate
+from ..language.parsing import Syntax
 from ..language.vmc_values import Plain, calculate, number
 from ..model.expressions import FALSE, TRUE, Expr, active, conjoin, constant, disjoin, equal, negate
 from ..model.modal import ModalNetwork, arguments, plain_values
@@ -60,7 +60,7 @@ class Steps:
             found = dict.fromkeys(tuple((v, _plain(label[k])) for k, v in bound.items()) for label in labels)
             choices += [found] if bound else []
         if syntax and prod(map(len, choices)) > limits.EXPANSION:
-            where = locate(syntax, self._actl.source)
+            where = self._actl.locate(syntax)
             raise limits.too_many("values", where)
         return ({**values, **dict(pair for choice in chosen for pair in choice)} for chosen in product(*choices))
 

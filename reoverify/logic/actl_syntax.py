@@ -6,8 +6,8 @@ from typing import Any
 
 from lark import Token
 
-from ..errors import InputError, did_you_mean
-from ..language.parsing import Grammar, Syntax, locate
+from ..errors import did_you_mean
+from ..language.parsing import Grammar, Origin, Syntax
 from ..language.vmc_values import check_arithmetic, regrouped
 from ..model.algebra import node_names
 from ..model.network import Network, Property
@@ -19,7 +19,7 @@ _STRENGTH = {"IMPLIES": 0, "OR": 1, "AND": 2}
 _PREFIXES = ("negation", "diamond", "box", "next", "finally", "globally")
 
 
-class Actl:
+class Actl(Origin):
     """In the tree, `<χ>` and `[χ]` have the children of the other prefixes: operator, `#`, χ and operand."""
 
     def __init__(self, network: Network, asked: Property, allow_unknown_actions: bool = False) -> None:
@@ -42,9 +42,6 @@ class Actl:
 
     def spelled(self, syntax: Any) -> str:
         return " ".join(self.source.text[syntax.meta.start_pos : syntax.meta.end_pos].split())
-
-    def error(self, code: str, message: str, syntax: Syntax | Token, suggestion: str | None = None) -> InputError:
-        return InputError(code, message, locate(syntax, self.source), suggestion)
 
     def _normalise(self, part: Syntax) -> None:
         if part.data in ("diamond", "box"):

@@ -38,12 +38,12 @@ from .reading import (
     nodes_named,
     parse_atom,
     ranged_scopes,
-    read_stream,
     span_of,
     split,
     state_condition,
     temporal_parts,
-)  # fmt: skip
+)
+from .stream_syntax import read_stream
 from .streams import Combined, Nfa, Stream
 
 _GRAMMAR = Grammar("rsl/expression.lark", "logic/enclosed.lark", "logic/ctl.lark", start=("start", "until"))

@@ -10,7 +10,8 @@ from ..model.expressions import FALSE, TRUE, negate
 from . import formulas
 from .formulas import Formula, Path, Question
 from .paths import eventually, some_run
-from .reading import Span, conjuncts, needs_guard, ranged_scopes, read_stream, temporal_parts
+from .reading import Span, conjuncts, needs_guard, ranged_scopes, temporal_parts
+from .stream_syntax import read_stream
 from .streams import Nfa
 
 _GRAMMAR = Grammar("rsl/expression.lark", "logic/enclosed.lark", "logic/ltl.lark")

@@ -1,5 +1,6 @@
 """Expressions as text, in the syntax of models and formulas."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
@@ -47,6 +48,18 @@ def listing(words: Iterable[str], most: int = 3) -> str:
     shown = list(words)
     *first, last = shown if len(shown) <= most else [*shown[:most], "others"]
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """The first to bear a name keeps it, and later ones get `_2`, `_3` and so on."""
+    found, repeats = dict[str, None](), Counter[str]()
+    for stem in names:
+        name = stem
+        while name in found:
+            repeats[stem] += 1
+            name = f"{stem}_{repeats[stem] + 1}"
+        found[name] = None
+    return list(found)
 
 
 def _signed(term: Expr) -> tuple[str, Expr]:

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ..errors import InputError, Source
-from ..language.parsing import FILES_READ, read_source
+from ..language.sources import FILES_READ, read_source
 from ..model.network import Network
 from .options import ReadOptions
 

@@ -4,9 +4,9 @@ import re
 from pathlib import PurePath
 
 from ..errors import InputError, Location, Source
+from ..language.sources import decoded
 from ..model.network import Network
 from ..supervision import checkpoint
-from .encoding import decoded
 from .labels import SpelledLabel, parse_label
 from .options import ReadOptions
 from .transition_systems import Edge, transition_system

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from .. import limits
 from ..errors import InputError, Location
+from ..language.sources import decoded
 from ..model.types import BOOL, UNIT, ArrayType, EnumType, IntType, StructType, Type, Value
-from .encoding import decoded
 
 SpelledLabel = tuple[tuple[str, str], ...]
 """Actions, each with its datum as `types.show` spells it, or with NO_DATUM. The internal label has none."""

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple
 
+from ..errors import printable
+
 Looks = dict[str, str]
 """Graphviz attributes, as plain text: a line end in a label breaks the line, and nothing else is special."""
 
@@ -73,11 +75,6 @@ class Diagram:
             *(f"{tail} -> {head} {_listed(looks)};" for tail, head, looks in self.arrows),
         ]
         return f"digraph {quoted(self.title)} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
-
-
-def printable(text: str) -> str:
-    """Control characters are not allowed in SVG, and lone surrogates not in UTF-8."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
 
 
 def html_text(text: str) -> str:

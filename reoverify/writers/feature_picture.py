@@ -4,7 +4,7 @@ from ..errors import InputError, Source
 from ..model.feature_tree import Feature, Group
 from ..model.network import FeatureModel, Network
 from ..model.spelling import spell
-from ..readers.uvl_constraints import Constraints
+from ..readers.uvl.constraints import Constraints
 from .captions import clipped, packed
 from .dot import GREY, PALE_BLUE, Diagram
 

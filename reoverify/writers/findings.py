@@ -1,12 +1,8 @@
 """What `lint` found, as JSON values and as text."""
 
-import re
-from bisect import bisect
-from functools import lru_cache
 from typing import Any
 
 from ..checking.lint import Findings, HiddenDeadlock, Place
-from ..errors import Location
 from ..model.expressions import TRUE
 from ..model.spelling import spell
 from ..model.types import show
@@ -53,19 +49,7 @@ def _transition(found: Findings, place: Place) -> dict[str, Any]:
         edge = found.drawn[place.transition]
         entry = {"source": edge.source, "action": label_text(edge.label, "&"), "target": edge.target}
     entry["feature"] = spell(transition.feature or TRUE)
-    return entry | (_position(transition.where) if transition.where else {})
-
-
-def _position(where: Location) -> dict[str, Any]:
-    """`Location.line` counts from the top each time, which is quadratic for the many findings of a long file."""
-    starts = _line_starts(where.source.text)
-    line = bisect(starts, where.offset)
-    return {"file": where.source.name, "line": line, "column": where.offset - starts[line - 1] + 1}
-
-
-@lru_cache(maxsize=4)
-def _line_starts(text: str) -> list[int]:
-    return [0, *(match.end() for match in re.finditer("\n", text))]
+    return entry | (transition.where.to_json() if transition.where else {})
 
 
 def _deadlock(found: Findings, stuck: HiddenDeadlock) -> dict[str, Any]:

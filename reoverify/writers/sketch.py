@@ -8,9 +8,9 @@ from itertools import accumulate
 from math import hypot
 from typing import NamedTuple
 
-from ..errors import LimitError
+from ..errors import LimitError, printable
 from . import graphviz
-from .dot import Arrow, Diagram, Looks, Vertex, printable
+from .dot import Arrow, Diagram, Looks, Vertex
 
 _PATIENCE_SECONDS = 10
 _POINTS_PER_INCH, _CHARACTER, _LINE, _GAP = 72, 6.5, 13, 30

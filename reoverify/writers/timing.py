@@ -5,12 +5,13 @@ from io import BytesIO
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..errors import printable
 from ..model.network import Network
 from ..model.traces import Evidence, Trace, flow
 from ..model.types import show, show_datum
 from ..supervision import checkpoint
 from .captions import clipped, content, is_buffer, product_caption, wrapped
-from .dot import BLUE, GREY, PALE, PALE_BLUE, RED, printable
+from .dot import BLUE, GREY, PALE, PALE_BLUE, RED
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

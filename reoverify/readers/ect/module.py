@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...errors import InputError, Location, Source, did_you_mean
+from ...model.partition import Partition
 from .xmi import Document, Element, in_document_order
 
 _COMPONENTS = ("Component", "components")
@@ -103,21 +104,10 @@ class Module:
 
     def _networks(self) -> dict[Element, list[Element]]:
         """For each connector, one shared list of all that are tied to it, led by the first in the file."""
-        ties: dict[Element, list[Element]] = {connector: [] for connector in self.connectors}
+        ties = Partition[Element]()
         for part in self._parts:
-            touched = [] if part.always_ready else self._touched(part)
-            for one, other in zip(touched, touched[1:]):
-                ties[one].append(other)
-                ties[other].append(one)
-        networks: dict[Element, list[Element]] = {}
-        for first in self.connectors:
-            if first not in networks:
-                members = networks[first] = [first]
-                for neighbour in (neighbour for member in members for neighbour in ties[member]):
-                    if neighbour not in networks:
-                        networks[neighbour] = members
-                        members.append(neighbour)
-        return networks
+            ties.unite([] if part.always_ready else self._touched(part))
+        return {connector: members for members in ties.groups(self.connectors) for connector in members}
 
     def _touched(self, part: Part) -> list[Element]:
         return [self.owner[end.node] for end in part.ends if end.node] + ([part.connector] if part.connector else [])

@@ -1,11 +1,11 @@
 """Gives ECT's nodes, channels and components their meaning and their names."""
 
 import re
-from collections import Counter
 
 from ... import limits
 from ...model.automata import Automaton, wire
 from ...model.network import ALL, ONE, ROUTE, STANDARD, Rule
+from ...model.spelling import numbered
 from ...model.types import size
 from ...supervision import checkpoint
 from ..building import Builder
@@ -143,15 +143,8 @@ def _names(nodes: list[Element], parts: list[Part]) -> dict[Element, str]:
                 given[element] = _NOT_IN_NAMES.sub("_", element.attributes[key])
             else:
                 names[element] = f"{word}[{position}]"
-    taken, uses = set[str](), Counter[str]()
-    for element in in_document_order(list(given)):
-        name = stem = given[element]
-        while name in taken:
-            uses[stem] += 1
-            name = f"{stem}_{uses[stem] + 1}"
-        taken.add(name)
-        names[element] = name
-    return names
+    in_order = in_document_order(list(given))
+    return names | dict(zip(in_order, numbered(given[element] for element in in_order)))
 
 
 def _truth(element: Element, key: str, text: str, absent: bool) -> bool:

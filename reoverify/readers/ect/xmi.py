@@ -6,8 +6,8 @@ from xml.parsers import expat
 
 from ... import limits
 from ...errors import InputError, Location, Source
+from ...language.sources import UNDECODED, not_utf8
 
-_UNDECODED = "[\0\ud800-\udfff]"
 _PATH_STEP = re.compile(r"@(\w+)(?:\.([0-9]{1,9}))?")
 
 
@@ -104,8 +104,7 @@ def _item(elements: list[Element], index: str | None) -> Element | None:
 
 def _encoded(source: Source) -> bytes:
     """The text for expat. As in the other formats, only a comment may hold bytes that are not UTF-8."""
-    for match in re.finditer(rf"(?s)<!--.*?(?:-->|\Z)|({_UNDECODED})", source.text):
+    for match in re.finditer(rf"(?s)<!--.*?(?:-->|\Z)|({UNDECODED})", source.text):
         if match[1]:
-            where = Location(source, match.start())
-            raise InputError("encoding", "this is not UTF-8 text", where, "save the file as UTF-8")
-    return re.sub(_UNDECODED, "?", source.text).encode()
+            raise not_utf8(Location(source, match.start()))
+    return re.sub(UNDECODED, "?", source.text).encode()

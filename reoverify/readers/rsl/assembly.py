@@ -3,17 +3,14 @@
 from collections import Counter
 from typing import Any
 
-from ...errors import InputError
-from ...model.automata import Assignment, Automaton, Port, Transition, Variable, wire
+from ...model.automata import wire
 from ...model.expressions import (
     FALSE,
     TRUE,
     Expr,
     active,
     conjoin,
-    constant,
     disjoin,
-    equal,
     mentioned,
     negate,
     only,
@@ -21,9 +18,9 @@ from ...model.expressions import (
 )
 from ...model.network import ROUTE, STANDARD, Instance, InstanceName, Names, Network, Node, NodeName, Unusable, bind
 from ...model.products import satisfying
-from ...model.types import IntType, Type
 from .declarations import Declarations
 from .interface import SIDES, MadeCircuit, is_interface
+from .switches import finish_switches
 from .variables import spell
 from .wiring import Made, MadeModule, Wiring
 
@@ -51,18 +48,17 @@ class _Assembly:
     def __init__(self, system: Made, wiring: Wiring) -> None:
         self._system, self._wiring = system, wiring
         numbers: dict[int, int] = {}
-        self._number = [numbers.setdefault(wiring.root(node), len(numbers)) for node in range(len(wiring.parent))]
+        self._number = [numbers.setdefault(wiring.root(node), len(numbers)) for node in range(wiring.node_count)]
         self._count = len(numbers)
         self._labels: dict[int, str] = {}
         self._visible: set[int] = set()
-        self._types: dict[int, Type] = {}
         self._circuit_names: dict[MadeCircuit, Names] = {}
         if isinstance(system, MadeCircuit):
             self._name_parts(system, "")
         else:
             self._labels = {node: port.name for node, port in enumerate(wiring.instances[0].automaton.ports)}
             self._visible = set(self._labels)
-        self._finish_switches()
+        self._types = finish_switches(wiring, self._number, self._visible)
 
     def _name_parts(self, circuit: MadeCircuit, prefix: str) -> None:
         """Name instances and nodes. Outer names come after inner ones, and later after earlier, so they win."""
@@ -86,32 +82,6 @@ class _Assembly:
             self._labels[self._number[node.position]] = prefix + spell(place)
         if not prefix:
             self._visible = {self._number[node.position] for _, node in nodes}
-
-    def _finish_switches(self) -> None:
-        """A RECONF_PORT carries topology numbers, unless a component that sends `Data` is on it."""
-        wiring = self._wiring
-        switches = {switch: (topologies, first) for switch, topologies, first in wiring.switches}
-        on_node: dict[int, list[MadeModule]] = {}
-        for made in wiring.instances if switches else ():
-            for node in made.nodes:
-                on_node.setdefault(self._number[node.position], []).append(made)
-        for switch in switches:
-            if (start := self._number[switch.nodes[0].position]) in self._types:
-                continue
-            linked, met = [start], set[MadeModule]()
-            for node_number in linked:
-                for made in set(on_node.pop(node_number, ())) - met:
-                    met.add(made)
-                    linked += [self._number[n.position] for n in made.nodes if made.automaton is wire(wiring.data)]
-            together = [made for made in met if made in switches]
-            numbers = [number for made in together for number in switches[made][0]]
-            carries_data = any(made not in switches and made.automaton is not wire(wiring.data) for made in met)
-            type = wiring.data if carries_data else IntType(min(numbers), max(numbers))
-            if not isinstance(type, IntType):
-                raise InputError("topology", f"a component writes {type} to {switch.name}.RECONF_PORT, not a number")
-            self._types |= dict.fromkeys(linked, type)
-            for made in together:
-                made.automaton = _switch(*switches[made], type, usable=len(met) > 1 or start in self._visible)
 
     def instances(self) -> tuple[Instance, ...]:
         found = []
@@ -193,11 +163,3 @@ def _unless_impossible(condition: Expr) -> Expr:
     """A node with a port in each branch of a feature's `if` is never open."""
     is_small = len(mentioned(condition, "feature")) <= _FEW_FEATURES
     return FALSE if is_small and satisfying(condition) is None else condition
-
-
-def _switch(topologies: list[int], first: int, type: Type, usable: bool) -> Automaton:
-    datum = Expr("datum", type, value=0)
-    known = disjoin(equal(datum, constant(number)) for number in topologies)
-    transitions = (Transition(only([0]), constraint=known, updates=(Assignment(0, datum),)),) if usable else ()
-    current = Variable("topo", IntType(topologies[0], topologies[-1]), first)
-    return Automaton("TOPO", (Port("RECONF_PORT", False, type),), (current,), transitions, builtin=True)

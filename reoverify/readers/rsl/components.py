@@ -10,8 +10,9 @@ from typing import Any
 from ...errors import InputError, Source, did_you_mean
 from ...language.checker import meaning, typed
 from ...language.datatypes import distinct
-from ...language.parsing import MODELS, Syntax, packaged, present
+from ...language.parsing import MODELS, Syntax, present
 from ...language.scopes import Function, Scope, Untyped
+from ...language.sources import packaged
 from ...model.automata import Automaton
 from ...model.evaluation import fold
 from ...model.expressions import STEP_OPS, Expr, subexpressions

@@ -11,8 +11,9 @@ from ...errors import InputError, Location, Source, did_you_mean
 from ...language.calls import define_function
 from ...language.checker import as_condition, as_expr, as_number, as_type, meaning
 from ...language.datatypes import enum_constants, indices
-from ...language.parsing import MODELS, Syntax, read_source
+from ...language.parsing import MODELS, Syntax
 from ...language.scopes import Scope, Untyped
+from ...language.sources import read_source
 from ...model.expressions import Expr, feature
 from ...model.network import FeatureModel, Property
 from ...model.types import IntType, Type

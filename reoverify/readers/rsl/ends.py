@@ -57,7 +57,7 @@ class Ends:
         return nodes
 
     def sides(self, syntax: Syntax, presence: Presence) -> Sides:
-        first_new = len(self._wiring.parent)
+        first_new = self._wiring.node_count
         inputs, outputs = syntax.children
         sides = [
             self._nodes(inputs.children, presence, False),

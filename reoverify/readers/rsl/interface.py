@@ -22,7 +22,7 @@ class MadeCircuit(Made):
     def __init__(self, circuit: Circuit, variables: Variables, wiring: Wiring, presence: Presence) -> None:
         super().__init__(circuit.title.partition("<")[0], [], [])
         self.circuit, self.variables, self._presence = circuit, variables, presence
-        self.first_instance, self.first_node = len(wiring.instances), len(wiring.parent)
+        self.first_instance, self.first_node = len(wiring.instances), wiring.node_count
         self.children: list[Made] = []
         self.wires: dict[str, MadeModule] = {}
         self.switch: MadeModule | None = None
@@ -70,8 +70,8 @@ def close_circuit(made: MadeCircuit, wiring: Wiring, presence: Presence, topolog
     if any(made.interface()):
         _refuse_slips(made, wiring)
         theirs = {node for child in made.children if isinstance(child, MadeCircuit) for node in child.inner_nodes}
-        wiring.closed.update(node for node in range(made.first_node, len(wiring.parent)) if node not in theirs)
-    made.inner_nodes = range(made.first_node, len(wiring.parent))
+        wiring.closed.update(node for node in range(made.first_node, wiring.node_count) if node not in theirs)
+    made.inner_nodes = range(made.first_node, wiring.node_count)
     if nested:
         _add_ports(made, wiring, presence)
     for child in made.children:

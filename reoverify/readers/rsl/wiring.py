@@ -10,6 +10,7 @@ from ...language.scopes import Selectable
 from ...model.automata import Automaton, wire
 from ...model.expressions import TRUE, Expr, conjoin, disjoin, negate
 from ...model.network import Names, NodeName, bind, own_names
+from ...model.partition import Partition
 from ...model.types import Type
 
 
@@ -80,7 +81,9 @@ class Wiring:
         self.data, self.step_limit = data, step_limit
         self.steps = 0
         self.instances: list[MadeModule] = []
-        self.parent: list[int] = []
+        self.node_count = 0
+        self._merged = Partition[int]()
+        self.root = self._merged.root
         self.routes: set[int] = set()
         self.loose_ports: dict[int, tuple[bool, Presence]] = {}
         """Nodes that are still just the port of one instance: whether it writes, and when it exists."""
@@ -91,24 +94,16 @@ class Wiring:
         self.exclusions: list[tuple[frozenset[int], ...]] = []
 
     def node(self) -> NodeName:
-        self.parent.append(len(self.parent))
-        return NodeName(self.parent[-1], self.data)
+        self.node_count += 1
+        return NodeName(self.node_count - 1, self.data)
 
     def port(self, writes: bool, presence: Presence) -> NodeName:
-        self.loose_ports[len(self.parent)] = writes, presence
+        self.loose_ports[self.node_count] = writes, presence
         return self.node()
 
-    def root(self, node: int) -> int:
-        parent = self.parent
-        while parent[node] != node:
-            parent[node] = parent[parent[node]]
-            node = parent[node]
-        return node
-
     def merge(self, kept: NodeName, other: NodeName) -> None:
-        first, second = self.root(kept.position), self.root(other.position)
-        self.parent[second] = first
-        self.loose_ports.pop(first, None)
+        self._merged.unite([kept.position, other.position])
+        self.loose_ports.pop(self.root(kept.position), None)
 
     def add(self, automaton: Automaton, nodes: list[NodeName], presence: Presence) -> MadeModule:
         self.instances.append(MadeModule(len(self.instances), automaton, nodes, presence))

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from ...errors import Location, Source, did_you_mean
 from ...language.datatypes import distinct
-from ...language.parsing import Syntax, packaged, read_source
+from ...language.parsing import Syntax
 from ...language.scopes import Scope
+from ...language.sources import packaged, read_source
 from .syntax import parse_file
 
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 
 from ... import limits
-from ...language.parsing import locate
 from ...model.evaluation import evaluate
 from ...model.expressions import TRUE, Expr
 from ...model.modal import ModalNetwork
@@ -32,7 +31,7 @@ class Assembly:
         if isinstance(net, Parallel):
             return Net(net.shared, [self._numbered(part) for part in net.parts])
         if len(self._calls) >= limits.INSTANCES:
-            where = locate(net.name, self._definitions.source)
+            where = self._definitions.locate(net.name)
             raise limits.too_many_instances(where)
         self._calls.append(net)
         return len(self._calls) - 1
@@ -61,7 +60,7 @@ class Assembly:
             arities=dict(enumerate(definitions.arities.values())),
             markers=markers,
             constraints=constraints.conditions,
-            constrained=next((locate(one, definitions.source) for one in definitions.constraints), None),
+            constrained=next((definitions.locate(one) for one in definitions.constraints), None),
             live=constraints.live,
             strays=tuple(constraints.strays),
             hazards=tuple(hazards),

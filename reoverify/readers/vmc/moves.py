@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lark import Token
 
 from ... import limits
-from ...language.parsing import Syntax, locate
+from ...language.parsing import Syntax
 from ...language.vmc_values import number
 from ...model.expressions import FALSE, TRUE, Expr, conjoin, disjoin, negate
 from ...model.types import EnumType
@@ -134,7 +134,7 @@ class Semantics:
             return variables.get(name := syntax.children[0].value) or literal(name, self.symbols)
         *operands, right = (self._value(operand, variables, checks) for operand in syntax.children[::2])
         for left, sign in reversed(list(zip(operands, syntax.children[1::2]))):
-            where = locate(sign, self._definitions.source)
+            where = self._definitions.locate(sign)
             demands = {f"'{sign}' is applied to a symbol": conjoin([left.is_number, right.is_number])}
             if sign == "/":
                 demands["division by zero"] = relate("/=", right, literal(0, self.symbols))

@@ -1,6 +1,5 @@
 """One process as an automaton: a variable for its place, and one for each name that it declares."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
@@ -10,6 +9,7 @@ from ...model.automata import Assignment, Automaton, Port, Transition, Variable
 from ...model.expressions import TRUE, Expr, conjoin, constant, equal, feature, implies, mentioned, only
 from ...model.modal import arguments
 from ...model.network import Node
+from ...model.spelling import numbered
 from ...model.types import EnumType, StructType, Type, UnionType, Value, default
 from .domains import KINDS, Domain
 from .moves import Arrival, Move, Semantics
@@ -36,7 +36,7 @@ class Process:
         self._source, self._semantics, self._ranges = definitions.source, Semantics(definitions), ranges
         self._position, self._nodes, self._wirings = position, nodes, wirings
         self._places = ranges.places[position]
-        self._titles = dict(zip(self._places, distinct([place.title for place in self._places])))
+        self._titles = dict(zip(self._places, numbered([place.title for place in self._places])))
         self._state = Expr("var", EnumType(tuple(self._titles.values())), value=0)
         self._domains: dict[str, Domain] = {}
         for place, domains in self._places.items():
@@ -61,9 +61,9 @@ class Process:
         variables = [
             Variable(name, one.type, _typed(first.get(name), one.type)) for name, one in self._variables.items()
         ]
-        state = Variable(distinct([*self._variables, "state"])[-1], self._state.type, self._titles[start.place])
+        state = Variable(numbered([*self._variables, "state"])[-1], self._state.type, self._titles[start.place])
         ports = [Port(self._nodes[node].name, writes, self._nodes[node].type) for node, writes in self.ports]
-        names = distinct([port.name.replace("#", "_") for port in ports])
+        names = numbered([port.name.replace("#", "_") for port in ports])
         named = tuple(port._replace(name=name) for port, name in zip(ports, names))
         return Automaton(kind, named, (state, *variables), transitions)
 
@@ -133,14 +133,3 @@ def _typed(value: Value, type: Type) -> Value:
     if value is None:
         return default(type)
     return (KINDS[isinstance(value, str)], value) if isinstance(type, UnionType) else value
-
-
-def distinct(names: Sequence[str]) -> list[str]:
-    """The first to bear a name keeps it, and the others get a number."""
-    taken, counts, found = set(names), Counter[str](), []
-    for name in names:
-        counts[name] += 1
-        while counts[name] > 1 and f"{name}_{counts[name]}" in taken:
-            counts[name] += 1
-        found.append(name if counts[name] == 1 else f"{name}_{counts[name]}")
-    return found

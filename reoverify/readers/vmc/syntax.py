@@ -8,7 +8,7 @@ from lark import Token
 
 from ... import limits
 from ...errors import InputError, Source, did_you_mean
-from ...language.parsing import Grammar, Syntax, locate
+from ...language.parsing import Grammar, Origin, Syntax
 from ...language.vmc_values import check_arithmetic
 
 _GRAMMAR = Grammar("language/vmc_values.lark", "readers/vmc/vmc.lark")
@@ -58,7 +58,7 @@ class Parallel(NamedTuple):
 
 
 @dataclass
-class Definitions:
+class Definitions(Origin):
     source: Source
     parameters: dict[str, tuple[str, ...]] = field(default_factory=dict)
     bodies: dict[str, Term] = field(default_factory=dict)
@@ -91,9 +91,6 @@ class Definitions:
         for token in self.names.values():
             if token in self.bodies:
                 self._refuse_unguarded(Call(token, []), done)
-
-    def error(self, code: str, message: str, syntax: Syntax | Token, suggestion: str | None = None) -> InputError:
-        return InputError(code, message, locate(syntax, self.source), suggestion)
 
     def system(self, chosen: str | None) -> tuple[str, Parallel | Call]:
         """The definition with that name, or else the last."""
@@ -157,7 +154,7 @@ class Definitions:
                 self.symbols[part.children[0].value] = None
             elif part.data == "number":
                 if (size := int(part.children[-1])).bit_length() > limits.DATA_BITS:
-                    raise limits.too_many_bits(locate(part, self.source))
+                    raise limits.too_many_bits(self.locate(part))
                 self.numbers.add(size)
 
     def _call(self, head: Syntax, scope: tuple[str, ...]) -> Call:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
-from ..language.parsing import Syntax
-from ..language.scopes import Scope
-from ..model.expressions import FALSE, TRUE, Expr, conjoin, feature, negate
-from .connectives import CONNECTIVES, condition
+from ...language.parsing import Syntax
+from ...language.scopes import Scope
+from ...model.expressions import FALSE, TRUE, Expr, conjoin, feature, negate
+from ..connectives import CONNECTIVES, condition
 
 _OPERATORS = {"&": "conjunction", "|": "disjunction", "->": "implies", "<->": "iff", "xor": "xor"}
 _HARMLESS_MIXES = {("xor", "<->"), ("<->", "xor"), ("->", "|")}

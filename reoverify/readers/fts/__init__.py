@@ -7,19 +7,19 @@ from typing import Any
 
 from lark import Token
 
-from ..errors import InputError, Location, ReoverifyError, Source
-from ..language.parsing import Grammar, Syntax, locate
-from ..model.expressions import FALSE, TRUE, Expr, conjuncts, feature
-from ..model.network import FeatureModel, Network
-from .connectives import condition, is_literally
-from .encoding import decoded
-from .labels import SpelledLabel, parse_label
-from .options import ReadOptions
-from .transition_systems import Edge, transition_system
+from ...errors import Location, ReoverifyError, Source
+from ...language.parsing import Grammar, Origin, Syntax
+from ...language.sources import decoded
+from ...model.expressions import FALSE, TRUE, Expr, conjuncts, feature
+from ...model.network import FeatureModel, Network
+from ..connectives import condition, is_literally
+from ..labels import SpelledLabel, parse_label
+from ..options import ReadOptions
+from ..transition_systems import Edge, transition_system
 
 # The basic lexer reserves keywords everywhere, so that `a orb` is not `a or b`.
-_DOT = Grammar("readers/fts.lark", lexer="basic")
-_EXPRESSIONS = Grammar("readers/fts_expression.lark", lexer="basic")
+_DOT = Grammar("readers/fts/fts.lark", lexer="basic")
+_EXPRESSIONS = Grammar("readers/fts/fts_expression.lark", lexer="basic")
 _LEGEND = "FeatureModel"
 _CONSTANTS = {"True": TRUE, "False": FALSE}
 _ESCAPES = {'\\"': '"', "\\\n": "", "\\\r\n": ""}
@@ -44,9 +44,9 @@ def _settings(parts: list[Any]) -> dict[str, _Id]:
     return {_text(part.children[0]): part.children[1] for part in parts if getattr(part, "data", "") == "setting"}
 
 
-class _Graph:
+class _Graph(Origin):
     def __init__(self, source: Source) -> None:
-        self._source = source
+        super().__init__(source)
         self._features: dict[str, Expr] = {}
         self._conditions: dict[str, Expr | None] = {}
         self._labels: dict[str, tuple[SpelledLabel, Expr | None]] = {}
@@ -55,9 +55,9 @@ class _Graph:
         self._edges: list[Edge] = []
 
     def network(self) -> Network:
-        keyword, graph_name, _, *statements = _DOT.parse(self._source).children
+        keyword, graph_name, _, *statements = _DOT.parse(self.source).children
         if keyword.type == "GRAPH":
-            raise self._error("unsupported", "undirected graphs are not supported", keyword, "write digraph and ->")
+            raise self.error("unsupported", "undirected graphs are not supported", keyword, "write digraph and ->")
         settings: dict[str, _Id] = {}
         for statement in statements:
             if statement.data == "setting":
@@ -69,23 +69,23 @@ class _Graph:
         for statement in statements:
             if statement.data == "path":
                 self._path(statement.children)
-        features = FeatureModel(tuple(self._features), conjuncts(allowed or TRUE), self._locate(model or keyword))
+        features = FeatureModel(tuple(self._features), conjuncts(allowed or TRUE), self.locate(model or keyword))
         notes = [
             f"'{name}' is a feature; the constant is spelled {name.title()}"
             for name in features.names
             if name.title() in _CONSTANTS
         ]
         title = settings.get("name", graph_name)
-        name = self._name(title) if title else PurePath(self._source.name).stem
+        name = self._name(title) if title else PurePath(self.source.name).stem
         return transition_system(name, self._start(keyword), self._edges, features, self._states, notes=notes)
 
     def _start(self, keyword: Token) -> str:
         initial = [state for state, value in self._initial.items() if _text(value).lower() == "true"]
         if not initial:
-            raise self._error("initial", "no state is initial", keyword, "mark one, as in 0 [initial=True]")
+            raise self.error("initial", "no state is initial", keyword, "mark one, as in 0 [initial=True]")
         if len(initial) > 1:
             message = f"'{initial[0]}' and '{initial[1]}' are both initial; exactly one state must be"
-            raise self._error("initial", message, self._initial[initial[1]])
+            raise self.error("initial", message, self._initial[initial[1]])
         return initial[0]
 
     def _path(self, parts: list[Any]) -> None:
@@ -94,32 +94,32 @@ class _Graph:
         for part in parts:
             kind = part.type if isinstance(part, Token) else part.data
             if kind == "subgraph":
-                raise self._error("unsupported", "subgraphs are not supported", part, "write each edge on its own")
+                raise self.error("unsupported", "subgraphs are not supported", part, "write each edge on its own")
             if kind == "LINE":
-                raise self._error("unsupported", "undirected edges are not supported", part, "write ->")
+                raise self.error("unsupported", "undirected edges are not supported", part, "write ->")
             if kind not in ("port", "setting"):
                 ends.append(part)
         names, settings = [self._name(end) for end in ends], _settings(parts)
         if _LEGEND in names:
             if len(names) > 1:
                 message = f"{_LEGEND} is the legend and no state, so no edge can touch it"
-                raise self._error("legend", message, ends[names.index(_LEGEND)])
+                raise self.error("legend", message, ends[names.index(_LEGEND)])
             return
         self._states |= dict.fromkeys(names)
         if len(names) == 1 and "initial" in settings:
             self._initial[names[0]] = settings["initial"]
         for (source, target), end in zip(pairwise(names), ends):
             label, present = self._label(settings["label"]) if "label" in settings else ((), None)
-            self._edges.append(Edge(source, label, target, present, self._locate(end)))
+            self._edges.append(Edge(source, label, target, present, self.locate(end)))
 
     def _label(self, id: _Id) -> tuple[SpelledLabel, Expr | None]:
         if (text := _text(id)) not in self._labels:
             if (bars := text.count("|")) != 1:
                 advice = "write 'or' between features and & between actions" if bars else 'write "action | True"'
                 message = f"a label needs exactly one | between its action and its expression; this has {bars}"
-                raise self._error("label", message, id, advice)
+                raise self.error("label", message, id, advice)
             action, expression = text.split("|")
-            label = () if action.strip() == "-" else parse_label(action, "&", self._locate(id))
+            label = () if action.strip() == "-" else parse_label(action, "&", self.locate(id))
             self._labels[text] = label, self._condition(expression, id, len(action) + 1)
         return self._labels[text]
 
@@ -127,11 +127,11 @@ class _Graph:
         """The expression that stands at `offset` in a string. None if it is literally true."""
         if (key := text.strip()) not in self._conditions:
             try:
-                (syntax,) = _EXPRESSIONS.parse(Source(self._source.name, text)).children
+                (syntax,) = _EXPRESSIONS.parse(Source(self.source.name, text)).children
             except ReoverifyError as error:
                 assert error.where
                 rest = text[error.where.offset :]
-                where = Location(self._source, self._locate(id).offset + 1 + offset + error.where.offset)
+                where = Location(self.source, self.locate(id).offset + 1 + offset + error.where.offset)
                 raise type(error)(error.code, error.message, where, error.suggestion or _advice(rest)) from None
             self._conditions[key] = None if is_literally(syntax, "True") else condition(syntax, self._atom)
         return self._conditions[key]
@@ -142,13 +142,7 @@ class _Graph:
 
     def _name(self, id: _Id) -> str:
         text = _text(id)
-        return text if text.isascii() else decoded(text, self._locate(id))
-
-    def _locate(self, syntax: Syntax | Token) -> Location:
-        return locate(syntax, self._source)
-
-    def _error(self, code: str, message: str, syntax: Syntax | Token, suggestion: str | None = None) -> InputError:
-        return InputError(code, message, self._locate(syntax), suggestion)
+        return text if text.isascii() else decoded(text, self.locate(id))
 
 
 def _advice(rest: str) -> str:

@@ -5,8 +5,8 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import NamedTuple
 
-from ..model.expressions import RELATION_OPS, TRUE, Expr, constant, disjoin, negate
-from ..model.types import BOOL, NUMBER
+from ...model.expressions import RELATION_OPS, TRUE, Expr, constant, disjoin, negate
+from ...model.types import BOOL, NUMBER
 
 Weights = Mapping[Expr, Fraction]
 """A weighted sum of numbers and of conditions, which count as 1 or 0. The weight of TRUE is its constant part."""

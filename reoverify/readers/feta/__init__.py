@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 from lark import Token
 
-from ..errors import InputError, Location, Source, did_you_mean
-from ..language.parsing import Grammar, Syntax
-from ..language.scopes import Scope
-from ..model.automata import Automaton, Port, Transition
-from ..model.expressions import TRUE, Expr, active, conjuncts, disjoin, only
-from ..model.network import NONE, ONE, Counts, FeatureModel, Instance, Names, Node, NodeName, Rule, bind, own_names
-from ..model.teams import Team
-from ..model.types import BOOL, UNIT, EnumType, IntType
-from .connectives import is_literally
-from .feta_features import Features
-from .feta_types import SynchronisationTypes
-from .options import ReadOptions
-from .transition_systems import StateVariable
+from ...errors import InputError, Location, Source, did_you_mean
+from ...language.parsing import Grammar, Syntax
+from ...language.scopes import Scope
+from ...model.automata import Automaton, Port, Transition
+from ...model.expressions import TRUE, Expr, active, conjuncts, disjoin, only
+from ...model.network import NONE, ONE, Counts, FeatureModel, Instance, Names, Node, NodeName, Rule, bind, own_names
+from ...model.teams import Team
+from ...model.types import BOOL, UNIT, EnumType, IntType
+from ..connectives import is_literally
+from ..options import ReadOptions
+from ..transition_systems import StateVariable
+from .features import Features
+from .types import SynchronisationTypes
 
-_GRAMMAR = Grammar("readers/feta.lark")
+_GRAMMAR = Grammar("readers/feta/feta.lark")
 _SOME: Counts = ((1, None),)
 
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from lark import Token
 from lark.lark import PostLex
 
-from .. import limits
-from ..errors import InputError, Location, Source
-from ..language.parsing import Grammar, Syntax, locate, present
-from ..model.feature_tree import Attribute, Feature, Group
-from ..model.network import FeatureModel, Names, Network
-from .options import ReadOptions
-from .uvl_constraints import Constraints, name_of, number_of
+from ... import limits
+from ...errors import InputError, Location, Source
+from ...language.parsing import Grammar, Origin, Syntax, locate, present
+from ...model.feature_tree import Attribute, Feature, Group
+from ...model.network import FeatureModel, Names, Network
+from ..options import ReadOptions
+from .constraints import Constraints, name_of, number_of
 
 _TYPES = ("String", "Integer", "Real")
 
@@ -36,7 +36,7 @@ class _LineEnds(PostLex):
             yield Token("_NEWLINE", "end of line", last.end_pos)
 
 
-_GRAMMAR = Grammar("readers/uvl.lark", postlex=_LineEnds())
+_GRAMMAR = Grammar("readers/uvl/uvl.lark", postlex=_LineEnds())
 
 
 class _Line(NamedTuple):
@@ -62,9 +62,9 @@ def read(source: Source, options: ReadOptions) -> Network:
     return Network(PurePath(source.name).stem, (), (), names, model)
 
 
-class _Diagram:
+class _Diagram(Origin):
     def __init__(self, source: Source) -> None:
-        self._source = source
+        super().__init__(source)
         self._declared: dict[str, Token] = {}
         self.constraints: list[Syntax] = []
         """Those that stand among the attributes."""
@@ -83,8 +83,8 @@ class _Diagram:
         roots: list[_Line] = []
         above: list[_Line] = []
         for syntax in lines:
-            where = locate(syntax, self._source)
-            before = self._source.text[where.offset - where.column + 1 : where.offset]
+            where = self.locate(syntax)
+            before = self.source.text[where.offset - where.column + 1 : where.offset]
             line = _Line(syntax, len(before[: len(before) - len(before.lstrip())].expandtabs()), [])
             while above and above[-1].indentation >= line.indentation:
                 above.pop()
@@ -109,9 +109,9 @@ class _Diagram:
         if copies:
             raise self.error("unsupported", "a feature cardinality is not supported", copies)
         token = reference.children[0]
-        name = name_of(token, self._source)
+        name = name_of(token, self.source)
         if (first := self._declared.setdefault(name, token)) is not token:
-            message = f"the feature '{name}' is declared twice, first on line {locate(first, self._source).line}"
+            message = f"the feature '{name}' is declared twice, first on line {self.locate(first).line}"
             raise self.error("duplicate", message, token)
         return Feature(name, self._attributes(attributes) if attributes else (), tuple(map(self._group, line.below)))
 
@@ -141,7 +141,7 @@ class _Diagram:
                 self.constraints += entry.children
                 continue
             key, value = entry.children
-            if (name := name_of(key, self._source)) in found:
+            if (name := name_of(key, self.source)) in found:
                 raise self.error("duplicate", f"the attribute '{name}' is given twice", key)
             found[name] = self._attribute(name, value) if value else Attribute(name, "")
         return tuple(found.values())
@@ -149,11 +149,8 @@ class _Diagram:
     def _attribute(self, name: str, value: Syntax) -> Attribute:
         last = value.children[-1]
         end = (last if isinstance(last, Token) else last.children[-1]).end_pos
-        written = self._source.text[locate(value, self._source).offset : end]
+        written = self.source.text[self.locate(value).offset : end]
         text = " ".join(written.encode(errors="replace").decode().split())
         if getattr(last, "type", None) != "NUMBER":
             return Attribute(name, text)
-        return Attribute(name, text, number_of(last, self._source) * (-1 if text[0] == "-" else 1))
-
-    def error(self, code: str, message: str, syntax: Syntax | Token, suggestion: str | None = None) -> InputError:
-        return InputError(code, message, locate(syntax, self._source), suggestion)
+        return Attribute(name, text, number_of(last, self.source) * (-1 if text[0] == "-" else 1))

@@ -5,14 +5,14 @@ from fractions import Fraction
 
 from lark import Token
 
-from .. import limits
-from ..errors import InputError, Source, did_you_mean
-from ..language.parsing import Syntax, locate
-from ..model.expressions import Expr, disjoin, feature, implies
-from ..model.feature_tree import Feature, Group
-from .connectives import condition
-from .encoding import decoded
-from .uvl_terms import Term, Weights, average, compare, count, negative, number, times, total
+from ... import limits
+from ...errors import Source, did_you_mean
+from ...language.parsing import Origin, Syntax, locate
+from ...language.sources import decoded
+from ...model.expressions import Expr, disjoin, feature, implies
+from ...model.feature_tree import Feature, Group
+from ..connectives import condition
+from .terms import Term, Weights, average, compare, count, negative, number, times, total
 
 _REFUSED_FUNCTIONS = ("len", "floor", "ceil")
 
@@ -27,9 +27,10 @@ def number_of(token: Token, source: Source) -> Fraction:
     return Fraction(str(token))
 
 
-class Constraints:
+class Constraints(Origin):
     def __init__(self, root: Feature, source: Source) -> None:
-        self._root, self._source = root, source
+        super().__init__(source)
+        self._root = root
         self._features = {one.name: one for one in root.descendants()}
         self._attributes = {attribute.name for one in self._features.values() for attribute in one.attributes}
         self.selected = {name: feature(name) for name in self._features}
@@ -63,12 +64,12 @@ class Constraints:
         if syntax.data == "reference" and len(syntax.children) == 1:
             return self.selected[self._feature(syntax.children[0]).name]
         self._term(syntax)
-        raise self._error("type", "this is a number, where a condition is needed", syntax, "compare it, as in … > 0")
+        raise self.error("type", "this is a number, where a condition is needed", syntax, "compare it, as in … > 0")
 
     def _term(self, syntax: Syntax) -> Term:
         match syntax.data, syntax.children:
             case "number", [token]:
-                return number(number_of(token, self._source))
+                return number(number_of(token, self.source))
             case "negative", [operand]:
                 return negative(self._term(operand))
             case "sum", [first, *rest]:
@@ -87,42 +88,42 @@ class Constraints:
             case "reference", [owner]:
                 name = self._feature(owner).name
                 message = f"'{name}' is a feature, where a number is needed"
-                raise self._error("type", message, owner, f"name one of its attributes, as in {owner}.cost")
+                raise self.error("type", message, owner, f"name one of its attributes, as in {owner}.cost")
             case "string", _:
-                raise self._error("unsupported", "strings in constraints are not supported", syntax)
-        raise self._error("type", "this is a condition, where a number is needed", syntax)
+                raise self.error("unsupported", "strings in constraints are not supported", syntax)
+        raise self.error("type", "this is a condition, where a number is needed", syntax)
 
     def _bounded(self, term: Term, syntax: Syntax) -> Term:
         if any(max(abs(w.numerator), w.denominator).bit_length() > limits.DATA_BITS for w in term.weights.values()):
-            raise limits.too_many_bits(locate(syntax, self._source))
+            raise limits.too_many_bits(self.locate(syntax))
         return term
 
     def _reciprocal(self, divisor: Syntax) -> Term:
         if not (value := self._term(divisor).constant):
             cause = "this divisor is not a constant" if value is None else "division by zero"
-            raise self._error("divisor", f"{cause}; a divisor must be a constant other than 0", divisor)
+            raise self.error("divisor", f"{cause}; a divisor must be a constant other than 0", divisor)
         return number(1 / value)
 
     def _aggregate(self, function: Token, arguments: list[Syntax]) -> Term:
         if function in _REFUSED_FUNCTIONS:
-            raise self._error("unsupported", f"the function {function} is not supported", function)
+            raise self.error("unsupported", f"the function {function} is not supported", function)
         if function not in ("sum", "avg"):
-            raise self._error("unknown-name", f"unknown function '{function}'", function, "there are sum and avg")
+            raise self.error("unknown-name", f"unknown function '{function}'", function, "there are sum and avg")
         if len(arguments) > 2 or any(one.data != "reference" or len(one.children) > 1 for one in arguments):
-            raise self._error("syntax", f"expected {function}(attribute) or {function}(Feature, attribute)", function)
+            raise self.error("syntax", f"expected {function}(attribute) or {function}(Feature, attribute)", function)
         *top, token = (argument.children[0] for argument in arguments)
-        root, name = self._feature(top[0]) if top else self._root, name_of(token, self._source)
+        root, name = self._feature(top[0]) if top else self._root, name_of(token, self.source)
         if name not in self._attributes:
             suggestion = did_you_mean(name, sorted(self._attributes))
-            raise self._error("unknown-name", f"unknown attribute '{name}': no feature has it", token, suggestion)
+            raise self.error("unknown-name", f"unknown attribute '{name}': no feature has it", token, suggestion)
         weights = self._weights(list(root.descendants()), name, token)
         return Term(weights) if function == "sum" else average(weights)
 
     def _attribute(self, owner: Feature, path: list[Token]) -> Term:
-        name = ".".join(name_of(token, self._source) for token in path)
+        name = ".".join(name_of(token, self.source) for token in path)
         if not (weights := self._weights([owner], name, path[0])):
             suggestion = did_you_mean(name, (attribute.name for attribute in owner.attributes))
-            raise self._error("unknown-name", f"unknown attribute '{name}' of '{owner.name}'", path[0], suggestion)
+            raise self.error("unknown-name", f"unknown attribute '{name}' of '{owner.name}'", path[0], suggestion)
         return Term(weights)
 
     def _weights(self, owners: list[Feature], name: str, token: Token) -> Weights:
@@ -130,14 +131,11 @@ class Constraints:
         for owner, attribute in ((one, found) for one in owners for found in one.attributes if found.name == name):
             if attribute.number is None:
                 message = f"the attribute '{name}' of '{owner.name}' is not a number"
-                raise self._error("unsupported", f"{message}; strings and other values are only for display", token)
+                raise self.error("unsupported", f"{message}; strings and other values are only for display", token)
             weights[self.selected[owner.name]] = attribute.number
         return weights
 
     def _feature(self, token: Token) -> Feature:
-        if (name := name_of(token, self._source)) not in self._features:
-            raise self._error("unknown-name", f"unknown feature '{name}'", token, did_you_mean(name, self._features))
+        if (name := name_of(token, self.source)) not in self._features:
+            raise self.error("unknown-name", f"unknown feature '{name}'", token, did_you_mean(name, self._features))
         return self._features[name]
-
-    def _error(self, code: str, message: str, syntax: Syntax | Token, suggestion: str | None = None) -> InputError:
-        return InputError(code, message, locate(syntax, self._source), suggestion)

@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping
 
 from lark import Token
 
-from ..errors import did_you_mean
-from ..language.parsing import Syntax
-from ..language.scopes import Scope
-from ..model.expressions import FALSE, Expr, conjoin, disjoin, negate
-from ..model.network import Counts, Rule
-from ..model.products import given, satisfying
-from .feta_features import exactly
+from ...errors import did_you_mean
+from ...language.parsing import Syntax
+from ...language.scopes import Scope
+from ...model.expressions import FALSE, Expr, conjoin, disjoin, negate
+from ...model.network import Counts, Rule
+from ...model.products import given, satisfying
+from .features import exactly
 
 _WORDS = {"one": (1, 1), "many": (1, None), "any": (0, None), "*": (0, None)}
 _EVERY_ACTION = "_"

@@ -1,0 +1,72 @@
+"""Regular formulas, action formulas and multi-actions, as mCRL2 writes them."""
+
+from itertools import product
+
+from lark import Token, Tree
+
+from ..language.calls import carries
+from ..language.checker import as_condition, connected
+from ..language.parsing import Syntax
+from ..language.printing import unparse, unparse_mu
+from ..language.scopes import Scope
+from ..model import expressions
+from ..model.expressions import Expr, conjoin, disjoin, negate, only
+from .mu_data import parse_data, valuations
+from .reading import content, nodes_named, parse_atom, span_of, split
+from .stream_syntax import counted
+from .streams import Stream, choice, sequence, star
+
+_ACTION_WORDS = {"true": expressions.TRUE, "false": expressions.FALSE}
+MODEL = "§"
+"""The key of the scope before any variable is bound."""
+
+
+def regular_formula(syntax: Syntax, scope: Scope) -> Stream:
+    match syntax.data, syntax.children:
+        case "choice", parts:
+            return choice(regular_formula(part, scope) for part in parts)
+        case "then", parts:
+            return sequence(regular_formula(part, scope) for part in parts)
+        case "repeat", [operand, op]:
+            once = regular_formula(operand, scope)
+            if op.type == "COUNT":
+                return counted(once, (op.start_pos + 1, op.end_pos - 1), scope)
+            return star(once) if op == "*" else sequence([once, star(once)])
+    return sequence([]) if unparse_mu(syntax) == "nil" else _action(syntax, scope)
+
+
+def _action(syntax: Syntax, scope: Scope) -> Expr:
+    match syntax.data, syntax.children:
+        case "negation", [_, operand]:
+            return negate(_action(operand, scope))
+        case "conjunction" | "disjunction", parts:
+            connect = conjoin if syntax.data == "conjunction" else disjoin
+            return connected(connect, _action, sorted(parts, key=lambda part: part.data != "value"), scope)
+        case "implies", [left, right]:
+            return connected(disjoin, _action, [Tree("negation", [None, left]), right], scope)
+        case "quantifier", [kind, binders, body]:
+            cases = [_action(body, inner) for inner in valuations(binders, scope)]
+            return conjoin(cases) if kind.type == "FORALL" else disjoin(cases)
+        case "value", [_, enclosed]:
+            return as_condition(parse_data(scope, content(enclosed)), scope)
+        case "multi_action", [Tree(children=[Token(type="STRING") as quoted, None])]:
+            return as_condition(Tree("quoted", [quoted]), scope)
+        case "multi_action", flows:
+            word = unparse_mu(syntax)
+            return _ACTION_WORDS[word] if word in _ACTION_WORDS else _multi_action(flows, scope, scope.get(MODEL))
+    raise scope.error("syntax", f"'{unparse_mu(syntax)}' is a sequence of steps, where one step is meant", syntax)
+
+
+def _multi_action(flows: list[Syntax], scope: Scope, model: Scope) -> Expr:
+    """Exactly these visible nodes, with these data. `model` has the names that no bound variable hides."""
+    options, data = [], []
+    for first, *indices, datum in (flow.children for flow in flows if unparse(flow) != "tau"):
+        named = parse_atom(scope, span_of([first, *indices]))
+        # In `forall d: Data. <d(d)> true`, the first d is the node.
+        own = scope.with_names({first.value: model.get(first)})
+        nodes = nodes_named(named, own)
+        options.append([node.position for node in nodes])
+        if datum:
+            arguments = [parse_data(scope, span_of(part)) for part in split(datum.children[1:-1], ",") if part]
+            data += [disjoin(carries(node, arguments, scope) for node in nodes)] if arguments else []
+    return conjoin([disjoin(only(chosen) for chosen in product(*options) if len(set(chosen)) == len(chosen)), *data])
