@@ -2,8 +2,8 @@
 
 import sys
 import threading
-import time
 from collections.abc import Callable
+from time import monotonic
 from typing import Generic, TypeVar
 
 from .errors import LimitError
@@ -40,9 +40,9 @@ def checkpoint(activity: str | None = None) -> None:
     """Called from every long loop: ends work that its supervisor gave up on, and says what is going on."""
     worker = threading.current_thread()
     if isinstance(worker, _Worker):
+        worker.activity = activity or worker.activity
         if worker.abandoned:
             raise KeyboardInterrupt
-        worker.activity = activity or worker.activity
 
 
 def delegate(activity: str) -> None:
@@ -62,7 +62,7 @@ def supervised(
     if isinstance(threading.current_thread(), _Worker):
         return work()
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION))
-    worker, started = _Worker(work), time.monotonic()
+    worker, started = _Worker(work), monotonic()
     usual_stack = threading.stack_size(reservable(_STACK_BYTES))
     worker.start()
     threading.stack_size(usual_stack)
@@ -70,7 +70,7 @@ def supervised(
         # Most runs end before the first look, and so never pay for measuring memory.
         worker.join(min(timeout or 1.0, _POLL_SECONDS if memory else 1.0))
         while worker.is_alive():
-            elapsed = time.monotonic() - started
+            elapsed = monotonic() - started
             if timeout and elapsed >= timeout and not worker.delegated:
                 raise LimitError("timeout", f"no answer within {timeout:g} s", None, "raise --timeout")
             check_memory(None if worker.delegated else memory)

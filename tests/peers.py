@@ -12,8 +12,8 @@ from reoverify.explicit.situation import Situation
 from reoverify.model.expressions import Expr
 from reoverify.model.products import specialise
 from reoverify.model.types import show, size
-from reoverify.writers.mcrl2 import write_mcrl2
-from reoverify.writers.smv import write_smv
+from reoverify.writers.exports.mcrl2 import write_mcrl2
+from reoverify.writers.exports.smv import write_smv
 
 SECONDS = 60
 

@@ -8,7 +8,7 @@ from sample_evidence import ODD_TEXT, deadlock, first_choices, lasso
 
 from reoverify.errors import InputError
 from reoverify.model.traces import Evidence
-from reoverify.writers.evidence_files import ENDINGS, check_evidence_name, render_evidence
+from reoverify.writers.evidence.files import ENDINGS, evidence_ending, render_evidence
 from reoverify.writers.notebook import evidence_html
 
 
@@ -18,10 +18,10 @@ def timing_texts(network, evidence, **options):
 
 
 def test_the_ending_picks_the_format():
-    assert check_evidence_name("a.b/Run.ITF.json") == ".itf.json"
+    assert evidence_ending("a.b/Run.ITF.json") == ".itf.json"
     for name in "c.json", "c.pdf", "html", "":
         with pytest.raises(InputError, match="end it in one of .html"):
-            check_evidence_name(name)
+            evidence_ending(name)
 
 
 def test_itf_of_a_lasso():

@@ -12,8 +12,8 @@ from circuits import read_rsl
 from sample_evidence import ODD_TEXT, deadlock, first_choices, lasso
 
 from reoverify.model.traces import Evidence
-from reoverify.writers import graphviz
-from reoverify.writers.evidence_files import render_evidence
+from reoverify.writers.evidence.files import render_evidence
+from reoverify.writers.pictures import graphviz
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"

@@ -8,10 +8,10 @@ from test_export_peers import needs_mcrl2, needs_nusmv, with_one_start
 
 from reoverify.errors import InputError, LimitError
 from reoverify.explicit.graph import products
-from reoverify.writers.context import without_fallbacks
-from reoverify.writers.mcrl2 import write_mcrl2
-from reoverify.writers.rsl import write_rsl
-from reoverify.writers.smv import write_smv
+from reoverify.writers.exports.context import without_fallbacks
+from reoverify.writers.exports.mcrl2 import write_mcrl2
+from reoverify.writers.exports.rsl import write_rsl
+from reoverify.writers.exports.smv import write_smv
 
 CIRCUITS = {
     "discriminator": (EXAMPLES / "discriminator.rsl").read_text().replace("repaired = false", "repaired = true"),

@@ -10,8 +10,8 @@ from peers import check_mcrl2, check_smv
 from reoverify import loads
 from reoverify.errors import InputError, LimitError
 from reoverify.explicit.graph import products
-from reoverify.writers.mcrl2 import write_mcrl2
-from reoverify.writers.smv import write_smv
+from reoverify.writers.exports.mcrl2 import write_mcrl2
+from reoverify.writers.exports.smv import write_smv
 
 needs_nusmv = pytest.mark.skipif(not which("NuSMV"), reason="NuSMV is not on PATH")
 needs_mcrl2 = pytest.mark.skipif(

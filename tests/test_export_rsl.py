@@ -13,8 +13,8 @@ from reoverify.explicit.graph import explore, products
 from reoverify.model.products import specialise
 from reoverify.readers import read_text
 from reoverify.readers.options import ReadOptions
-from reoverify.writers.carml import write_module
-from reoverify.writers.rsl import write_rsl
+from reoverify.writers.exports.carml import write_module
+from reoverify.writers.exports.rsl import write_rsl
 
 ALL_WITH_DATA = {
     "topologies.rsl": SAMPLES["topologies.rsl"].replace("int(0,0)", "int(0,1)"),

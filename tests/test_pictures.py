@@ -13,12 +13,12 @@ from reoverify.model.network import Node
 from reoverify.model.types import IntType
 from reoverify.readers import read_text
 from reoverify.readers.options import ReadOptions
-from reoverify.writers import graphviz
-from reoverify.writers.constraints import data_constraint
-from reoverify.writers.dot import quoted
 from reoverify.writers.notebook import network_html
-from reoverify.writers.pictures import diagram, draw
-from reoverify.writers.sketch import sketch
+from reoverify.writers.pictures import graphviz
+from reoverify.writers.pictures.data_constraints import data_constraint
+from reoverify.writers.pictures.dot import quoted
+from reoverify.writers.pictures.sketch import sketch
+from reoverify.writers.pictures.views import diagram, draw
 
 DISCRIMINATOR = (Path(__file__).parent.parent / "examples" / "discriminator.rsl").read_text()
 ODD_NAME = r"<b>&amp; \N $x$ ü"
@@ -184,7 +184,7 @@ def test_a_feature_diagram():
         ((UVL, ".uvl"), "circuit", ".dot", "no components"),
         ((UVL, ".uvl"), "automaton", ".dot", "no behaviour"),
         ((DISCRIMINATOR, ".rsl"), "features", ".dot", "no features"),
-        ((DISCRIMINATOR, ".rsl"), None, ".pdf", "pictures end in"),
+        ((DISCRIMINATOR, ".rsl"), None, ".pdf", "end it in .dot, .svg or .png"),
         ((DISCRIMINATOR, ".rsl"), None, ".svg", r"reoverify\[pictures\]"),
     ],
 )

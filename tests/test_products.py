@@ -67,3 +67,15 @@ def test_csv_cells_stay_text(tmp_path):
     head, *rows = csv.reader(run("products", tmp_path / "m.uvl", "--csv").stdout.splitlines())
     assert head == ["Root", "'=1+1", "a,b"]
     assert sorted(rows) == [["1", x, y] for x in "01" for y in "01"]
+
+
+def test_sets_of_products_are_equal_if_their_members_are():
+    sets = [
+        reoverify.loads(f"FEATURE {features}; CONSTRAINT {constraint}; MODULE M {{ in: A; }}").products()
+        for features in ("P, Q", "Q, P", "P, Q, R")
+        for constraint in ("P", "Q", "P & Q", "P ^ Q", "true", *["P & !R", "P & Q & R"] * ("R" in features))
+    ]
+    for one in sets:
+        assert {"P", "Typo"} not in one
+        for other in sets:
+            assert (one == other) == (set(one) == set(other))

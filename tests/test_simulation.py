@@ -1,6 +1,7 @@
 import pytest
 from circuits import random_circuit, read_rsl
 
+import reoverify
 from reoverify.explicit.graph import products
 from reoverify.explicit.interpreter import Interpreter
 from reoverify.explicit.replay import replay
@@ -71,3 +72,16 @@ def test_a_deadlock_behind_many_choices_is_found_without_trying_them():
     network = repeated(40, "new LOSSY_SYNC_ND(a; b[i]);", "new SYNC(a; x); new SYNC(x; y); new READER<2>(y;);")
     trace = random_run(network, SINGLE, 10, 0)
     assert len(trace.steps) == 2 and trace.deadlock
+
+
+def test_a_user_steers_by_names():
+    simulation = reoverify.builtin("FIFO1").simulation()
+    choices = simulation.choices()
+    assert choices.complete and [choice.flow for choice in choices] == [{"A": 0}, {"A": 1}]
+    assert choices[1].changes == {"state": "FULL", "buffer": 1} and str(choices[0]) == "A = 0  →  state = FULL"
+    simulation.choose(choices[1])
+    assert simulation.state == {"state": "FULL", "buffer": 1} and simulation.random_choice().flow == {"B": 1}
+    assert simulation.run().steps == [{"flow": choices[1].flow, "changes": choices[1].changes}]
+    with pytest.raises(reoverify.InputError, match="another state"):
+        simulation.choose(choices[0])
+    assert simulation.undo() == choices[1] and simulation.undo() is None

@@ -1,36 +1,37 @@
 """A model in another tool's format."""
 
+from os import PathLike
 from typing import Literal
 
 from ..checking.checker import Checker
 from ..checking.drawn import unfolded
 from ..errors import InputError
-from ..writers.aut import write_aut
-from ..writers.fts import write_fts
+from ..writers.endings import ending
+from ..writers.exports.aut import write_aut
+from ..writers.exports.fts import write_fts
 
-SUFFIXES = (".aut", ".dot", ".mcrl2", ".rsl", ".smv", ".vmc")
 
-
-def refuse_misfits(suffix: str, io: bool, traversal: bool) -> None:
-    """Refuses an unknown format, and an option that the format would ignore."""
-    if suffix not in SUFFIXES:
-        message = f"cannot export a {suffix} file" if suffix else "the output's name has no extension"
-        raise InputError("format", message, None, f"exports end in {' '.join(SUFFIXES)}")
+def export_ending(path: str | PathLike[str], io: bool, traversal: bool) -> str:
+    """Refuses an option that the format would ignore."""
+    suffix = ending(path, (".aut", ".dot", ".mcrl2", ".rsl", ".smv", ".vmc"), "an export")
     for option, given, format in (("--io", io, ".aut"), ("--traversal", traversal, ".mcrl2")):
         if given and suffix != format:
             raise InputError("usage", f"{option} applies to {format} only, not to {suffix}")
+    return suffix
 
 
-def exported(checker: Checker, suffix: str, io: bool = False, traversal: Literal["depth", "breadth"] = "depth") -> str:
+def exported(
+    checker: Checker, path: str | PathLike[str], io: bool = False, traversal: Literal["depth", "breadth"] = "depth"
+) -> str:
     if traversal not in ("depth", "breadth"):
         raise InputError("usage", f"there is no traversal '{traversal}'", None, "choose depth or breadth")
-    refuse_misfits(suffix, io, traversal != "depth")
+    suffix = export_ending(path, io, traversal != "depth")
     if suffix == ".aut":
         return _aut(checker, io)
     if suffix == ".dot":
         return write_fts(*unfolded(checker))
     if suffix == ".vmc":
-        from ..writers.vmc import write_vmc
+        from ..writers.exports.vmc import write_vmc
 
         return write_vmc(checker)
     return _structure(checker, suffix, traversal)
@@ -52,9 +53,9 @@ def _aut(checker: Checker, io: bool) -> str:
 
 def _structure(checker: Checker, suffix: str, traversal: Literal["depth", "breadth"]) -> str:
     """These formats describe the components and list no states."""
-    from ..writers.mcrl2 import write_mcrl2
-    from ..writers.rsl import write_rsl
-    from ..writers.smv import write_smv
+    from ..writers.exports.mcrl2 import write_mcrl2
+    from ..writers.exports.rsl import write_rsl
+    from ..writers.exports.smv import write_smv
 
     network, products = checker.network, checker.products()
     product = next(iter(products)) if checker.is_family and products.count == 1 else None

@@ -1,8 +1,10 @@
 """Output files: written whole or not at all, and never over an input."""
 
+import atexit
 import os
 import stat
 from collections.abc import Iterable
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -50,13 +52,16 @@ def _is_stream(path: str | PathLike[str]) -> bool:
 
 def _replace(target: Path, data: bytes) -> None:
     unfinished = target.with_name(f".reoverify-{os.urandom(6).hex()}.part")
+    # A limit or Ctrl-C ends the process without waiting for this thread.
+    atexit.register(remove := partial(unfinished.unlink, missing_ok=True))
     try:
         unfinished.write_bytes(data)
         if target.exists():
             unfinished.chmod(stat.S_IMODE(target.stat().st_mode))
         unfinished.replace(target)
     finally:
-        unfinished.unlink(missing_ok=True)
+        remove()
+        atexit.unregister(remove)
 
 
 def _refusal(path: str | PathLike[str], cause: object) -> InputError:

@@ -2,24 +2,24 @@
 
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
-from ..checking.checker import Checker
 from ..checking.lint import Findings, analyse
 from ..checking.repair import unambiguous
-from ..errors import InputError, printable
+from ..errors import printable
 from ..supervision import supervised
 from ..writers import findings
-from ..writers.fts import write_fts
+from ..writers.endings import ending
+from ..writers.exports.fts import write_fts
 from .files import write_whole
+from .model import Model
 
 
 @dataclass(frozen=True)
 class Lint(Findings):
     """What static analysis found. It is `clean` if that is nothing, and `live` without hidden deadlocks."""
 
-    checker: Checker = field(repr=False)
+    model: Model = field(repr=False)
 
     def to_json(self) -> dict[str, Any]:
         return supervised(lambda: findings.as_json(self))
@@ -29,14 +29,14 @@ class Lint(Findings):
 
     def fix(self, path: str | PathLike[str]) -> None:
         """Write the model as an FTS in which there is nothing left to find."""
-        refuse_other_than_fts(path)
-        write_whole(path, supervised(lambda: write_fts(*unambiguous(self.checker, self))), self.network.files)
+        fixed_ending(path)
+        text = self.model.within_limits(lambda: write_fts(*unambiguous(self.model.checker, self)))
+        write_whole(path, text, self.network.files)
 
 
-def lint(checker: Checker) -> Lint:
-    return Lint(**vars(analyse(checker)), checker=checker)
+def lint(model: Model) -> Lint:
+    return Lint(**vars(analyse(model.checker)), model=model)
 
 
-def refuse_other_than_fts(path: str | PathLike[str]) -> None:
-    if Path(path).suffix.lower() != ".dot":
-        raise InputError("format", f"cannot write {path}: the fixed model is an FTS", None, "give it a .dot name")
+def fixed_ending(path: str | PathLike[str]) -> str:
+    return ending(path, (".dot",), "the fixed FTS")

@@ -14,7 +14,7 @@ from ..memory import size_in_bytes
 from ..model.expressions import feature
 from ..model.network import Names, Network, bind
 from ..readers import READERS, read_file, read_text
-from ..readers.options import ReadOptions
+from ..readers.options import ReadOptions, UnusedOption
 from ..supervision import supervised
 from .model import Model
 
@@ -73,11 +73,16 @@ def _narrowed(network: Network, product: str | None) -> Network:
     if product is None:
         return network
     if not network.features.names:
-        raise InputError("usage", f"--product does not apply to {network.name}, which has no features")
+        raise UnusedOption("--product", "usage", f"--product does not apply to {network.name}, which has no features")
     features: Names = {}
     for name in network.features.names:
         bind(features, name, feature(name))
         features.setdefault(name, feature(name))
     scope = Scope(Source("--product", product), network.definitions).with_names(features)
     syntax = MODELS.parse(scope.source, "atom")
-    return network.narrowed(as_condition(syntax, scope), scope.locate(syntax))
+    try:
+        return network.narrowed(as_condition(syntax, scope), scope.locate(syntax))
+    except InputError as error:
+        if error.code != "unknown-name":
+            raise
+        raise UnusedOption("--product", *error.args) from None

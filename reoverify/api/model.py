@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, TypeVar
 
 from ..checking.checker import Checker
@@ -12,16 +11,15 @@ from ..checking.questions import Settings, answer, checker_for
 from ..errors import InputError, LimitError, Location, Source, did_you_mean
 from ..model.expressions import FALSE
 from ..model.network import Network, Property
-from ..model.traces import Evidence, Trace
 from ..supervision import checkpoint, supervised
 from ..writers import json
 from .files import refuse_unwritable, write_whole
-from .reports import Info, Result, Run
+from .reports import Info, Result, Run, run_of
 
 if TYPE_CHECKING:
-    from ..explicit.simulation import Simulation
-    from .equivalence import Minimized
     from .lint import Lint
+    from .minimizing import Minimized
+    from .simulation import Simulation
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -33,12 +31,7 @@ def bounded(method: Callable[Concatenate["Model", P], T]) -> Callable[Concatenat
 
     @wraps(method)
     def run(self: "Model", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        try:
-            return supervised(lambda: method(self, *args, **kwargs), self.timeout, self.memory)
-        except (LimitError, KeyboardInterrupt):
-            # The abandoned work may still be using the diagrams.
-            self.__dict__.pop("checker", None)
-            raise
+        return self.within_limits(lambda: method(self, *args, **kwargs))
 
     return run
 
@@ -71,6 +64,15 @@ class Model:
         from ..writers.notebook import network_html
 
         return supervised(lambda: network_html(self.network))
+
+    def within_limits(self, work: Callable[[], T]) -> T:
+        """Runs work for this model under its `timeout` and `memory`."""
+        try:
+            return supervised(work, self.timeout, self.memory)
+        except (LimitError, KeyboardInterrupt):
+            # The abandoned work may still be using the diagrams.
+            self.__dict__.pop("checker", None)
+            raise
 
     @cached_property
     def checker(self) -> Checker:
@@ -123,7 +125,7 @@ class Model:
     def prepare(self, asked: Property, settings: Settings) -> Callable[[], Result]:
         """Read a property now, so that a slip in the last one does not show only after the first is checked."""
         run = answer(self.network, asked, settings)
-        return lambda: bounded(lambda model: Result(**vars(run(model.checker))))(self)
+        return lambda: self.within_limits(lambda: Result(**vars(run(self.checker))))
 
     @bounded
     def info(self, transitions: bool = False) -> Info:
@@ -145,20 +147,20 @@ class Model:
         """Finds dead and false optional transitions, hidden deadlocks, and dead and starving nodes."""
         from .lint import lint
 
-        return lint(self.checker)
+        return lint(self)
 
     @bounded
     def compare(self, other: "Model", equivalence: str = "strong", keep: Iterable[str] | None = None) -> Result:
         """Whether two models are equivalent, on their visible nodes or just those in `keep`."""
-        from .equivalence import compare
+        from .comparing import compare
 
         return compare(self.network, _network_of(other), equivalence, keep)
 
     @bounded
     def minimize(self, equivalence: str = "strong", keep: Iterable[str] | None = None) -> "Minimized":
-        from .equivalence import minimize
+        from .minimizing import minimize
 
-        return minimize(self.network, equivalence, keep)
+        return minimize(self, equivalence, keep)
 
     @bounded
     def export(
@@ -169,14 +171,14 @@ class Model:
 
         refuse_unwritable(path, self.network.files)
         checkpoint("exporting")
-        write_whole(path, exported(self.checker, Path(path).suffix.lower(), io, traversal), self.network.files)
+        write_whole(path, exported(self.checker, path, io, traversal), self.network.files)
 
     @bounded
     def simulation(self, seed: int | None = None) -> "Simulation":
         """A run to be made step by step. Of a family it takes the first product."""
-        from ..explicit.simulation import Simulation
+        from .simulation import Simulation
 
-        return Simulation(self.network, self._some_product(), seed)
+        return Simulation(self, self._some_product(), seed)
 
     @bounded
     def simulate(self, steps: int = 20, seed: int | None = None) -> Run:
@@ -184,14 +186,7 @@ class Model:
         from ..explicit.simulation import random_run
 
         checkpoint("simulating")
-        return self.run_of(random_run(self.network, self._some_product(), steps, seed))
-
-    @bounded
-    def run_of(self, trace: Trace) -> Run:
-        from ..explicit.blocking import explain_deadlock
-
-        waits = explain_deadlock(self.network, trace.product, trace.states[-1]) if trace.deadlock else ()
-        return Run(self.network, Evidence("run", trace, waits), f"a run of {self.network.name}")
+        return run_of(self.network, random_run(self.network, self._some_product(), steps, seed))
 
     def _some_product(self) -> frozenset[str]:
         return next(iter(self.products())) if self.network.features.names else frozenset()
@@ -204,10 +199,10 @@ class Model:
         format: str | None = None,
     ) -> None:
         """Write a picture as .dot, .svg or .png. Without a view, it is the one that suits the model."""
-        from ..writers.pictures import draw
+        from ..writers.pictures.views import draw
 
         checkpoint("drawing")
-        write_whole(path, draw(self.network, view, f".{format}" if format else Path(path).suffix), self.network.files)
+        write_whole(path, draw(self.network, view, f".{format}" if format else path), self.network.files)
 
     def _like(self, network: Network) -> "Model":
         return Model(network, self.timeout, self.memory)

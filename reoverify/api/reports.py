@@ -7,9 +7,10 @@ from typing import Any
 from ..checking import results
 from ..errors import printable
 from ..model.network import Network
-from ..model.traces import Evidence
+from ..model.traces import Evidence, Trace
 from ..supervision import supervised
 from ..writers import json, text
+from ..writers.trace_text import evidence_text
 from .files import write_whole
 
 
@@ -36,19 +37,26 @@ class Run:
 
     def save(self, path: str | PathLike[str], hidden: bool = False, format: str | None = None) -> None:
         """Write it as .dot, .svg, .png, .html or .itf.json."""
-        from ..writers.evidence_files import render_evidence
+        from ..writers.evidence.files import render_evidence
 
         name = f"run.{format}" if format else str(path)
         content = supervised(lambda: render_evidence(self.network, self.evidence, self.title, name, hidden))
         write_whole(path, content, self.network.files)
 
     def __str__(self) -> str:
-        return printable(text.evidence(self.network, self.evidence))
+        return printable(evidence_text(self.network, self.evidence))
 
     def _repr_html_(self) -> str:
         from ..writers.notebook import evidence_html
 
         return supervised(lambda: evidence_html(self.network, self.evidence, self.title))
+
+
+def run_of(network: Network, trace: Trace) -> Run:
+    from ..explicit.blocking import explain_deadlock
+
+    waits = explain_deadlock(network, trace.product, trace.states[-1]) if trace.deadlock else ()
+    return Run(network, Evidence("run", trace, waits), f"a run of {network.name}")
 
 
 @dataclass(frozen=True)

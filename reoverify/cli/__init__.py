@@ -12,7 +12,6 @@ from typing import Any
 
 import click
 
-from ..api.reports import Run
 from ..errors import InputError, InternalError, ReoverifyError, did_you_mean
 from ..model.evaluation import Fault
 from ..model.traces import Evidence
@@ -122,6 +121,8 @@ def _fail(error: ReoverifyError, report: dict[str, Any]) -> int:
     console.echo(str(error), aside=True)
     report["errors"] = [error.to_json()]
     if isinstance(error, Fault) and error.network and error.trace:
+        from ..api import Run
+
         run = Run(error.network, Evidence("run", error.trace, notes=("The error is in the next step.",)), "")
         console.echo(str(run), aside=True)
         report["errors"][0]["evidence"] = run.to_json()

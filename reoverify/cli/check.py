@@ -1,97 +1,19 @@
 """`reoverify check`."""
 
-import re
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import click
 
-from ..api.model import Model, as_property
+from ..api.model import Model
 from ..api.reports import Result
 from ..checking.questions import Settings
-from ..errors import InputError, Location, Source
-from ..language.sources import read_source
+from ..errors import InputError
 from ..model.network import Property
-from ..model.teams import TEAM_PROPERTIES
 from ..writers import json, text
 from .common import Invocation, model_command
-
-if TYPE_CHECKING:
-    from ..api.jobs import Job
-
-_LOGICS = ("ltl", "ctl", "mu", "actl", "team")
-_FAIRNESS = ("fair", "weak_fair", "strong_fair")
-_VEREOFY_LOGICS = {"LTL": "ltl", "CTL": "ctl", "BTSL": "ctl", "ASL": "ctl", "BISIM": "bisim"}
-
-_PROPERTY_OPTIONS = [
-    click.option("--deadlock", is_flag=True, help="No reachable state is without a step."),
-    click.option("--ltl", metavar="F", multiple=True, help="An LTL formula. @FILE reads any formula from a file."),
-    click.option("--ctl", metavar="F", multiple=True, help="A CTL, BTSL or ASL formula."),
-    click.option("--mu", metavar="F", multiple=True, help="A mu-calculus formula, in mCRL2's syntax."),
-    click.option("--actl", metavar="F", multiple=True, help="A v-ACTL formula, in VMC's syntax."),
-    click.option("--team", type=click.Choice(TEAM_PROPERTIES), multiple=True, help="A property of a team."),
-    click.option("--property", metavar="NAME", multiple=True, help="One of the file's PROPERTYs."),
-    click.option("--formula", metavar="F", multiple=True, help="Vereofy's LTL<< … >>, or CTL, BTSL, ASL, BISIM."),
-    click.option("--fair", metavar="P", multiple=True, help="Only runs on which P holds infinitely often."),
-    click.option("--weak-fair", metavar="P", multiple=True, help="A step P that stays enabled is taken."),
-    click.option(
-        "--strong-fair", metavar="P", multiple=True, help="A step P that is enabled again and again is taken."
-    ),
-    click.option("--allow-unknown-actions", is_flag=True, help="Let --actl name actions that the model lacks."),
-]
-
-
-def property_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_PROPERTY_OPTIONS):
-        command = option(command)
-    return command
-
-
-def job_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    local = click.option(
-        "--jobs", metavar="N", type=click.IntRange(1), help="Local processes; one per core by default."
-    )
-    return local(click.option("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask cluster.")(command))
-
-
-def refuse_missing_cluster(scheduler: str | None) -> None:
-    if scheduler and not find_spec("distributed"):
-        advice = "pip install 'reoverify[cluster]', or leave it out to use this machine"
-        raise InputError("missing-extra", "--scheduler needs the extra 'cluster' (Dask)", None, advice)
-
-
-def checked_job(invocation: Invocation, model: Model, asked: list[Property], settings: Settings) -> "Job":
-    """Slips in the properties show here, once, and not in every job."""
-    from ..api.jobs import Job
-
-    for one in asked:
-        if one.logic == "bisim":
-            raise InputError("usage", "BISIM<< … >> cannot be split into jobs", one.where, "use reoverify compare")
-        model.prepare(one, settings)
-    return Job(invocation.path, invocation.options, asked, settings)
-
-
-def asked_properties(model: Model, given: dict[str, Any]) -> tuple[list[Property], Settings]:
-    """The properties that the options name; else the file's; else freedom from deadlock."""
-    asked = [as_property("deadlock", "")] if given["deadlock"] else []
-    asked += [as_property(logic, _formula(one)) for logic in _LOGICS for one in given[logic]]
-    asked += [*map(_vereofy, given["formula"]), *map(model.named, given["property"])]
-    fairness = tuple(as_property(kind, _formula(one)) for kind in _FAIRNESS for one in given[kind])
-    settings = Settings(fairness, given.get("witness", False), given["allow_unknown_actions"])
-    return asked or list(model.network.properties) or [as_property("deadlock", "")], settings
-
-
-def _formula(given: str) -> str | Source:
-    return read_source(Path(given[1:])) if given.startswith("@") else given
-
-
-def _vereofy(given: str) -> Property:
-    source = found if isinstance(found := _formula(given), Source) else Source("--formula", given)
-    if not (match := re.fullmatch(rf"\s*({'|'.join(_VEREOFY_LOGICS)})\s*<<(.*)>>\s*", source.text, re.S)):
-        raise InputError("syntax", "expected LTL<< … >>, or CTL, BTSL, ASL or BISIM", Location(source, 0))
-    return Property(_VEREOFY_LOGICS[match[1]], Location(source, match.start(2)), match.end(2))
+from .parallel import checked_job, job_options, refuse_missing_cluster
+from .properties import asked_properties, property_options
 
 
 @click.command()
@@ -168,9 +90,9 @@ def _in_slices(
 
 def _evidence_files(invocation: Invocation, given: dict[str, Any]) -> list[tuple[str, str | None]]:
     if given["counterexample"] is not None:
-        from ..writers.evidence_files import check_evidence_name
+        from ..writers.evidence.files import evidence_ending
 
-        check_evidence_name(given["counterexample"])
+        evidence_ending(given["counterexample"])
     files = [
         (path, format)
         for path, format in ((given["counterexample"], None), (given["ltl_counterexample_dot"], "dot"))

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import Any
 
@@ -111,6 +111,10 @@ def model_command(function: Callable[..., int | None]) -> Callable[..., int | No
         finally:
             click.get_current_context().obj.update(invocation.report)
 
-    for option in reversed(_MODEL_OPTIONS):
+    return with_options(_MODEL_OPTIONS, command)
+
+
+def with_options(options: Sequence[Callable[..., Any]], command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(options):
         command = option(command)
     return command

@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
-from ..api.equivalence import REDUCTIONS, refuse_format
+from ..api.minimizing import REDUCTIONS, reduced_ending
 from ..api.model import Model
 from ..checking.comparison import EQUIVALENCES
 from ..errors import InputError
+from ..readers.options import UnusedOption
 from .common import Invocation, model_command
 
 
@@ -57,29 +58,14 @@ def _load_leniently(invocation: Invocation) -> tuple[Model, dict[str, InputError
     while True:
         try:
             return Invocation(invocation.path, options, invocation.as_json).load(), refused
-        except InputError as error:
-            if not (option := _refused_option(error, options)):
+        except UnusedOption as error:
+            if error.option == "--system":
                 raise
-            refused[option] = error
-            options["defines"] = {name: text for name, text in options["defines"].items() if f"-D {name}" != option}
-            options |= {option: None} if option in options else {}
-
-
-def _refused_option(error: InputError, options: Any) -> str | None:
-    """Not one that has a slip in it, which would be wrong for either side."""
-    for name in options["defines"]:
-        if error.message.startswith("-D does not") or (
-            error.code == "unknown-name" and error.message.startswith(f"-D {name}:")
-        ):
-            return f"-D {name}"
-    for option in ("data_domain", "product"):
-        flag = f"--{option.replace('_', '-')}"
-        unknown = (
-            option == "product" and error.code == "unknown-name" and error.where and error.where.source.name == flag
-        )
-        if options[option] and (unknown or error.message.startswith(f"{flag} does not")):
-            return option
-    return None
+            refused[error.option] = error
+            if error.option.startswith("-D"):
+                options["defines"] = {name: v for name, v in options["defines"].items() if f"-D {name}" != error.option}
+            else:
+                options[error.option.removeprefix("--").replace("-", "_")] = None
 
 
 @click.command()
@@ -97,7 +83,7 @@ def minimize(invocation: Invocation, equivalence: str, keep: list[str] | None, o
     model = invocation.load()
     if output is not None:
         invocation.output(output)
-        refuse_format(output)
+        reduced_ending(output)
     reduced = model.minimize(equivalence, keep)
     invocation.report = reduced.to_json()
     invocation.say(str(reduced))

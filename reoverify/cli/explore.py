@@ -1,7 +1,6 @@
 """Commands for looking at a model: `info`, `draw` and `simulate`."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,7 +8,7 @@ import click
 from ..api.model import Model
 from ..api.reports import Run
 from ..errors import InputError
-from ..writers import text
+from ..writers.trace_text import evidence_text
 from . import console
 from .common import Invocation, model_command
 
@@ -44,12 +43,12 @@ def draw(invocation: Invocation, output: str, **views: bool) -> None:
     Example:
       reoverify draw circuit.rsl --circuit -o circuit.svg
     """
-    from ..writers.pictures import check_picture_suffix
+    from ..writers.pictures.views import picture_ending
 
     chosen: list[Any] = [view for view, given in views.items() if given]
     if len(chosen) > 1:
         raise InputError("usage", f"--{chosen[0]} and --{chosen[1]} exclude each other", None, "draw one at a time")
-    check_picture_suffix(Path(output).suffix)
+    picture_ending(output)
     model = invocation.load()
     invocation.output(output)
     model.draw(output, *chosen)
@@ -73,37 +72,36 @@ def simulate(
       reoverify simulate circuit.rsl --steps 10 --seed 1
     """
     if output is not None:
-        from ..writers.evidence_files import check_evidence_name
+        from ..writers.evidence.files import evidence_ending
 
-        check_evidence_name(output)
+        evidence_ending(output)
     model = invocation.load()
     invocation.output(output)
     run = _converse(model, seed, show_hidden, invocation.as_json) if interactive else model.simulate(steps, seed)
     invocation.report = run.to_json(show_hidden)
-    invocation.say(text.evidence(model.network, run.evidence, show_hidden))
+    invocation.say(evidence_text(model.network, run.evidence, show_hidden))
     if output:
         run.save(output, show_hidden)
         invocation.wrote(output)
 
 
 def _converse(model: Model, seed: int | None, hidden: bool, aside: bool) -> Run:
-    simulation, network = model.simulation(seed), model.network
+    simulation = model.simulation(seed)
     while True:
-        steps, complete = simulation.choices(_MOST_CHOICES)
-        for number, step in enumerate(steps, 1):
-            flow, changes = text.flow_texts(network, step, hidden), text.change_texts(network, simulation.state, step)
-            console.echo(f"{number:>3}  {', '.join(flow)}{'  →  ' if changes else ''}{', '.join(changes)}", aside)
-        if not steps or not complete:
+        steps = simulation.choices(_MOST_CHOICES)
+        for number, choice in enumerate(steps, 1):
+            console.echo(f"{number:>3}  {choice.text(hidden)}", aside)
+        if not steps or not steps.complete:
             console.echo("     … and more" if steps else "Deadlock: no step is possible here.", aside)
         console.echo("number, r(andom), u(ndo) or q(uit): ", aside, end="")
         if not (line := sys.stdin.readline()):
             console.echo(line := "q", aside)
         reply = line.strip().lower()
         if reply in ("q", "quit"):
-            return model.run_of(simulation.trace())
+            return simulation.run()
         if reply in ("u", "undo"):
             simulation.undo()
-        elif reply in ("r", "random") and (chosen := simulation.random_step()):
+        elif reply in ("r", "random") and (chosen := simulation.random_choice()):
             simulation.choose(chosen)
         elif reply in map(str, range(1, len(steps) + 1)):
             simulation.choose(steps[int(reply) - 1])

@@ -1,11 +1,10 @@
 """`reoverify export`."""
 
-from pathlib import Path
 from typing import Literal
 
 import click
 
-from ..api.exporting import refuse_misfits
+from ..api.exporting import export_ending
 from .common import Invocation, model_command
 
 
@@ -27,7 +26,7 @@ def export(invocation: Invocation, output: str, io: bool, traversal: Literal["de
     Example:
       reoverify export circuit.rsl -o circuit.mcrl2 --traversal breadth
     """
-    refuse_misfits(Path(output).suffix.lower(), io, traversal is not None)
+    export_ending(output, io, traversal is not None)
     model = invocation.load()
     invocation.output(output)
     model.export(output, io, traversal or "depth")

@@ -7,7 +7,8 @@ import click
 
 from ..errors import InputError
 from ..supervision import checkpoint
-from ..writers import json, product_list, text
+from ..writers import json, product_list
+from ..writers.columns import counted
 from . import console
 from .common import Invocation, model_command
 
@@ -23,12 +24,12 @@ def lint(invocation: Invocation, fix: bool, output: str | None) -> int:
     Example:
       reoverify lint vending.dot --fix -o fixed.dot
     """
-    from ..api.lint import refuse_other_than_fts
+    from ..api.lint import fixed_ending
 
     if fix != (output is not None):
         raise InputError("usage", "--fix and -o go together", None, "write --fix -o fixed.dot")
     if output is not None:
-        refuse_other_than_fts(output)
+        fixed_ending(output)
     model = invocation.load()
     invocation.output(output)
     found = model.lint()
@@ -70,5 +71,5 @@ def products(invocation: Invocation, csv: bool, limit: int) -> None:
         if rest:
             console.echo(rest, aside=True)
     else:
-        head = f"{network.name}: {text.counted(found.count, 'product')}"
+        head = f"{network.name}: {counted(found.count, 'product')}"
         invocation.say("\n".join(filter(None, [head, *product_list.table(features, list(listed)), rest])))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from itertools import product
 from math import prod
-from pathlib import Path
 from typing import Any
 
 import click
@@ -12,9 +11,12 @@ import click
 from ..api.files import write_whole
 from ..api.jobs import Outcome, run_jobs
 from ..errors import InputError, LimitError
-from ..writers import json, text
-from .check import asked_properties, checked_job, job_options, property_options, refuse_missing_cluster
+from ..writers import json
+from ..writers.columns import amount
+from ..writers.endings import ending
 from .common import Invocation, model_command
+from .parallel import checked_job, job_options, refuse_missing_cluster
+from .properties import asked_properties, property_options
 
 _MOST_JOBS = 10_000
 
@@ -49,8 +51,7 @@ def sweep(invocation: Invocation, plot: str | None, jobs: int | None, scheduler:
         raise InputError("usage", "there is nothing to sweep over", None, "give a range, such as -D n=2..20")
     if prod(map(len, ranges.values())) > _MOST_JOBS:
         raise LimitError("jobs", f"this is more than {_MOST_JOBS:,} jobs", None, "use a step, as in n=10..1000:10")
-    if plot and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError("format", f"cannot plot to {plot}", None, "the name must end in .png, .svg or .pdf")
+    format = "" if plot is None else ending(plot, (".png", ".svg", ".pdf"), "a plot")[1:]
     refuse_missing_cluster(scheduler)
     points = [dict(zip(ranges, chosen)) for chosen in product(*ranges.values())]
     invocation.options["defines"] = points[0]
@@ -65,7 +66,7 @@ def sweep(invocation: Invocation, plot: str | None, jobs: int | None, scheduler:
     rows = invocation.report["rows"] = []
     for point, outcome in zip(points, run_jobs(work, jobs, scheduler)):
         rows.append(_row(point, outcome))
-        states = text.counted(int(outcome.answers[-1].states), "").rstrip("s ") if "states" in rows[-1] else "?"
+        states = amount(outcome.answers[-1].states) if "states" in rows[-1] else "?"
         cells = [
             *map(str, point.values()),
             f"{outcome.seconds:.2f}",
@@ -77,7 +78,7 @@ def sweep(invocation: Invocation, plot: str | None, jobs: int | None, scheduler:
     if plot:
         from ..writers.sweep_plot import plotted
 
-        write_whole(plot, plotted(rows, Path(plot).suffix.lower()[1:]))
+        write_whole(plot, plotted(rows, format))
         invocation.wrote(plot)
     statuses = {row["status"] for row in rows}
     failed = any(result["verdict"] == "fails" for row in rows for result in row["results"])

@@ -1,16 +1,14 @@
 """Runs of one product, chosen by chance or by the user."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import wraps
 from itertools import chain, islice
 from random import Random
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import NamedTuple
 
 from ..model.evaluation import Fault
 from ..model.network import End, Network
 from ..model.traces import State, Step, Trace, label
-from ..supervision import supervised
 from .interpreter import Interpreter, SearchTooLong, random_value
 from .refusals import Refusals
 
@@ -19,9 +17,6 @@ _COINCIDENCE = 0.4
 _TRIALS = 300_000
 _FEW_TRIALS = 500
 _CAREFUL_STEPS = 10
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class Choices(NamedTuple):
@@ -38,11 +33,6 @@ def random_run(network: Network, product: frozenset[str], steps: int, seed: int 
             break
         simulation.choose(step)
     return simulation.trace()
-
-
-def _on_deep_stack(search: Callable[P, T]) -> Callable[P, T]:
-    """A Simulation is handed to users, whose own thread is too shallow for a step with many movers."""
-    return wraps(search)(lambda *arguments, **named: supervised(lambda: search(*arguments, **named)))
 
 
 class Simulation:
@@ -63,7 +53,6 @@ class Simulation:
     def state(self) -> State:
         return self._steps[-1].target if self._steps else self._initial
 
-    @_on_deep_stack
     def choices(self, limit: int = 20) -> Choices:
         """Steps that differ in their visible flow or their target.
 
@@ -85,7 +74,6 @@ class Simulation:
             raise SearchTooLong
         return Choices(sorted(islice(found.values(), limit), key=lambda s: (len(s.data), sorted(s.data))), complete)
 
-    @_on_deep_stack
     def random_step(self) -> Step | None:
         """A step from here, not yet taken; None at a deadlock."""
         place = (self._network, self._product, self.state, self._random)
@@ -116,7 +104,6 @@ class Simulation:
         """Take back the last step, if there is one."""
         return self._steps.pop() if self._steps else None
 
-    @_on_deep_stack
     def trace(self) -> Trace:
         here = Interpreter(self._network, self._product, self.state, budget=_TRIALS)
         deadlock = False

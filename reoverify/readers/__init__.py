@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import InputError, Source
 from ..language.sources import FILES_READ, read_source
 from ..model.network import Network
-from .options import ReadOptions
+from .options import ReadOptions, UnusedOption
 
 READERS = {
     ".rsl": "rsl",
@@ -41,9 +41,9 @@ def read_text(source: Source, extension: str, options: ReadOptions) -> Network:
 def _refuse_unused(options: ReadOptions, reader: str, source: Source) -> None:
     """An option that would be silently ignored could make a verdict answer another question than the user's."""
     for flag, given, readers in [
-        ("-D", options.defines, ("rsl", "treo")),
-        ("--system", options.system, ("rsl", "treo", "ect", "vmc")),
-        ("--data-domain", options.data_domain, ("rsl", "treo", "ect")),
+        *((f"-D {name}", True, ("rsl", "treo")) for name in options.defines),
+        ("--system", bool(options.system), ("rsl", "treo", "ect", "vmc")),
+        ("--data-domain", bool(options.data_domain), ("rsl", "treo", "ect")),
     ]:
         if given and reader not in readers:
-            raise InputError("usage", f"{flag} does not apply to {source.name}")
+            raise UnusedOption(flag, "usage", f"{flag.split()[0]} does not apply to {source.name}")

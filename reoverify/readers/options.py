@@ -6,11 +6,20 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from .. import limits
-from ..errors import Source
+from ..errors import InputError, Location, Source
 from ..language.checker import as_type
 from ..language.parsing import MODELS
 from ..language.scopes import Scope
 from ..model.types import Type
+
+
+class UnusedOption(InputError):
+    """An option that means nothing to this model, though it may to the other side of a comparison."""
+
+    def __init__(self, option: str, code: str, message: str, where: Location | None = None, advice: str | None = None):
+        super().__init__(code, message, where, advice)
+        self.option = option
+        """As it is typed: `--product`, or `-D n`."""
 
 
 class ReadOptions(NamedTuple):

@@ -6,7 +6,7 @@ from ..checking.lint import Findings, HiddenDeadlock, Place
 from ..model.expressions import TRUE
 from ..model.spelling import spell
 from ..model.types import show
-from .labels import label_text
+from .exports.labels import label_text
 
 _MOST_SHOWN = 50
 _HEADINGS = {

@@ -45,7 +45,7 @@ def evidence(network: Network, found: Evidence, hidden: bool = False) -> dict[st
     answer: dict[str, Any] = {"kind": found.kind}
     if network.features.names:
         answer["product"] = chosen(network, found.trace.product)
-    answer["initial"] = _values(valuation(network, found.trace.initial))
+    answer["initial"] = named_values(valuation(network, found.trace.initial))
     answer |= _path(network, found.trace, hidden)
     if found.waits:
         answer["blocked"] = [
@@ -66,7 +66,10 @@ def chosen(network: Network, product: frozenset[str]) -> list[str]:
 
 def _path(network: Network, trace: Trace, hidden: bool) -> dict[str, Any]:
     steps = [
-        {"flow": _values(flow(network, step, hidden)), "changes": _values(valuation(network, step.target, before))}
+        {
+            "flow": named_values(flow(network, step, hidden)),
+            "changes": named_values(valuation(network, step.target, before)),
+        }
         for before, step in zip(trace.states, trace.steps)
     ]
     branches = [
@@ -77,7 +80,7 @@ def _path(network: Network, trace: Trace, hidden: bool) -> dict[str, Any]:
     )
 
 
-def _values(named: Iterable[tuple[str, Value, Type]]) -> dict[str, Any]:
+def named_values(named: Iterable[tuple[str, Value, Type]]) -> dict[str, Any]:
     return {name: to_json(value, type) for name, value, type in named}
 
 

@@ -5,11 +5,11 @@ from html import escape
 from ..errors import ReoverifyError
 from ..model.network import Network
 from ..model.traces import Evidence
-from .dot import html_text
-from .explorer import explorer_page
-from .pictures import diagram
-from .sketch import inline_svg
-from .text import counted
+from .columns import counted
+from .evidence.explorer import explorer_page
+from .pictures.dot import html_text
+from .pictures.sketch import inline_svg
+from .pictures.views import diagram
 
 _LARGEST_CIRCUIT = 300
 """Showing a model is often an accident of ending a cell with it, so it has to be quick."""

@@ -17,7 +17,7 @@ from ...language.sources import read_source
 from ...model.expressions import Expr, feature
 from ...model.network import FeatureModel, Property
 from ...model.types import IntType, Type
-from ..options import ReadOptions
+from ..options import ReadOptions, UnusedOption
 
 _LOGICS = {"LTL": "ltl", "CTL": "ctl", "BTSL": "ctl", "ASL": "ctl", "MU": "mu"}
 
@@ -132,7 +132,9 @@ class Declarations(Mapping[str, Any]):
         for name in self._options.defines:
             if name not in constants:
                 advice = did_you_mean(name, constants) or f"its constants are: {', '.join(constants) or 'none'}"
-                raise InputError("unknown-name", f"-D {name}: the model has no CONST {name}", None, advice)
+                raise UnusedOption(
+                    f"-D {name}", "unknown-name", f"-D {name}: the model has no CONST {name}", None, advice
+                )
 
     def _resolve_all(self) -> None:
         for name, (syntax, scope) in self._declared.items():

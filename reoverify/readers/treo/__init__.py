@@ -7,7 +7,7 @@ from ...language.scopes import Scope
 from ...model.network import Network
 from ...model.types import Type
 from ..building import Builder, Library
-from ..options import ReadOptions
+from ..options import ReadOptions, UnusedOption
 from . import signatures
 from .cells import name_cells, null_in_formulas
 from .expansion import Expansion
@@ -50,7 +50,9 @@ def _with_defines(definition: Definition, given: Bindings, options: ReadOptions,
             raise InputError("usage", f"-D {name}: --system already gives {name} a value")
         if name not in needed:
             advice = did_you_mean(name, needed) or f"it has: {', '.join(needed) or 'none'}"
-            raise InputError("unknown-name", f"-D {name}: '{definition.name}' has no parameter {name}", None, advice)
+            raise UnusedOption(
+                f"-D {name}", "unknown-name", f"-D {name}: '{definition.name}' has no parameter {name}", None, advice
+            )
     if missing := [name for name in needed if name not in given and name not in options.defines]:
         message = f"'{definition.name}' needs a value for {', '.join(missing)}"
         raise InputError("arguments", message, definition.where, f"give it with -D {missing[0]}=…")

@@ -1,0 +1,85 @@
+"""A run that the user steers."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import InputError, printable
+from ..explicit import simulation
+from ..model.network import Network
+from ..model.traces import State, Step, flow, valuation
+from ..writers.json import named_values
+from ..writers.trace_text import step_text
+from .model import Model
+from .reports import Run, run_of
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One step from a state."""
+
+    network: Network = field(compare=False)
+    source: State
+    step: Step
+
+    @property
+    def flow(self) -> dict[str, Any]:
+        """The data at the visible nodes that fire."""
+        return named_values(flow(self.network, self.step))
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """The variables that change, with their new values."""
+        return named_values(valuation(self.network, self.step.target, self.source))
+
+    def text(self, hidden: bool = False) -> str:
+        return printable(step_text(self.network, self.source, self.step, hidden))
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        return f"<Choice: {self}>"
+
+
+class Choices(list[Choice]):
+    complete = True
+    """Whether these are all the steps there are."""
+
+
+class Simulation:
+    """The seed picks the random steps, and the values of variables that may start with any."""
+
+    def __init__(self, model: Model, product: frozenset[str], seed: int | None) -> None:
+        self._model, self._network = model, model.network
+        self._run = simulation.Simulation(model.network, product, seed)
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """The value of each variable."""
+        return named_values(valuation(self._network, self._run.state))
+
+    def choices(self, limit: int = 20) -> Choices:
+        """The steps from here that differ in their flow or their changes; none at a deadlock."""
+        steps, complete = self._model.within_limits(lambda: self._run.choices(limit))
+        found = Choices(Choice(self._network, self._run.state, step) for step in steps)
+        found.complete = complete
+        return found
+
+    def random_choice(self) -> Choice | None:
+        """A step from here, not yet taken; None at a deadlock."""
+        step = self._model.within_limits(self._run.random_step)
+        return step and Choice(self._network, self._run.state, step)
+
+    def choose(self, choice: Choice) -> None:
+        if choice.network is not self._network or choice.source != self._run.state:
+            raise InputError("usage", "this step starts in another state", None, "ask for the choices() again")
+        self._run.choose(choice.step)
+
+    def undo(self) -> Choice | None:
+        """Take back the last step, if there is one."""
+        step = self._run.undo()
+        return step and Choice(self._network, self._run.state, step)
+
+    def run(self) -> Run:
+        """The steps so far."""
+        return self._model.within_limits(lambda: run_of(self._network, self._run.trace()))

@@ -1,0 +1,1 @@
+"""A counterexample, witness or run as a file."""

@@ -1,0 +1,53 @@
+"""A trace in the Informal Trace Format of Apalache and Quint."""
+
+import json
+from typing import Any
+
+from ...model.network import Network
+from ...model.traces import Evidence, Trace, flow, valuation
+from ...model.types import ArrayType, IntType, StructType, Type, UnionType, Value
+
+# No name in a model holds `::`.
+_FLOW, _PRODUCT = "reo::flow", "reo::product"
+
+
+def itf(network: Network, evidence: Evidence, title: str, hidden: bool = False) -> str:
+    document = _trace(network, evidence.trace, hidden)
+    about = {"format": "ITF", "source": network.name, "description": title, "kind": evidence.kind}
+    remarks = {"waits": [wait.reason for wait in evidence.waits], "notes": list(evidence.notes)}
+    document["#meta"] = about | document["#meta"] | {key: lines for key, lines in remarks.items() if lines}
+    return json.dumps(document, indent=1) + "\n"
+
+
+def _trace(network: Network, trace: Trace, hidden: bool) -> dict[str, Any]:
+    flows = [[], *([[name, _value(*datum)] for name, *datum in flow(network, step, hidden)] for step in trace.steps)]
+    states: list[dict[str, Any]] = [
+        {"#meta": {"index": index}, _FLOW: {"#map": pairs}}
+        | {name: _value(value, type) for name, value, type in valuation(network, state)}
+        for index, (state, pairs) in enumerate(zip(trace.states, flows))
+    ]
+    document: dict[str, Any] = {"#meta": {"deadlock": trace.deadlock}, "vars": list(states[0])[1:], "states": states}
+    if network.features.names:
+        document["params"], states[0][_PRODUCT] = [_PRODUCT], {"#set": sorted(trace.product)}
+    if trace.loop is not None:
+        # A state holds the flow that led to it, so the first to repeat is the one after the loop's first step.
+        document["loop"] = min(trace.loop + 1, len(trace.steps))
+    if trace.branches:
+        document["#meta"]["branches"] = [
+            {"state": position, "claim": claim, "trace": _trace(network, branch, hidden)}
+            for position, claim, branch in trace.branches
+        ]
+    return document
+
+
+def _value(value: Value, type: Type) -> Any:
+    match type:
+        case IntType():
+            return {"#bigint": str(value)}
+        case ArrayType():
+            return [_value(item, type.element) for item in value]
+        case StructType():
+            return {name: _value(item, part) for name, item, part in zip(type.names, value, type.parts)}
+        case UnionType():
+            return {"tag": value[0], "value": _value(value[1], type.parts[type.names.index(value[0])])}
+    return value

@@ -1,0 +1,1 @@
+"""A model in another tool's language."""

@@ -1,0 +1,1 @@
+"""Pictures of a model, by way of Graphviz."""
