@@ -20,7 +20,7 @@ def timing_texts(network, evidence, **options):
 def test_the_ending_picks_the_format():
     assert evidence_ending("a.b/Run.ITF.json") == ".itf.json"
     for name in "c.json", "c.pdf", "html", "":
-        with pytest.raises(InputError, match="end it in one of .html"):
+        with pytest.raises(InputError, match="end it in .html"):
             evidence_ending(name)
 
 

@@ -100,9 +100,9 @@ def test_lower_case_true_is_a_feature_with_a_note():
     assert network.features.names == ("true",) and "True" in network.notes[0]
 
 
-def test_building_from_edges_keeps_idle_states_and_actions():
-    network = transition_system("m", "p", [Edge("p", (("a", "1"),), "q")], states=["idle"], actions=["never"])
-    assert [node.name for node in network.nodes] == ["never", "a"]
+def test_building_from_edges_keeps_idle_states():
+    network = transition_system("m", "p", [Edge("p", (("a", "1"),), "q")], states=["idle"])
+    assert [node.name for node in network.nodes] == ["a"]
     assert network.instances[0].automaton.variables[0].type.names == ("idle", "p", "q")
     assert drawn_steps(network) == {("p", (("a", "1"),), "q")}
 

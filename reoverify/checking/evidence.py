@@ -19,7 +19,7 @@ from ..logic.formulas import (
     Solution,
     Variable,
     operands,
-)  # fmt: skip
+)
 from ..model.traces import Branch
 from ..symbolic.diagrams import Bdd
 from .audit import Audit

@@ -19,7 +19,7 @@ from ..logic.formulas import (
     Solution,
     Variable,
     operands,
-)  # fmt: skip
+)
 from ..model.expressions import Expr
 from ..symbolic.diagrams import Bdd
 from ..symbolic.layout import STOPPED

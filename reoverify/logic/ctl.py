@@ -29,7 +29,7 @@ from .formulas import (
     neg,
     premise,
     until,
-)  # fmt: skip
+)
 from .reading import (
     Span,
     conjuncts,

@@ -32,7 +32,7 @@ from .formulas import (
     either,
     neg,
     premise,
-)  # fmt: skip
+)
 from .mu_data import bound_meaning, parse_data, read_binders, valuations
 from .mu_steps import MODEL, regular_formula
 from .reading import Span, content, needs_guard, parse_atom, span_of, split, state_condition

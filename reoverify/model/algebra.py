@@ -18,7 +18,7 @@ from .network import (
     NodeName,
     Unusable,
     bind,
-)  # fmt: skip
+)
 
 
 def node_names(network: Network) -> dict[str, list[int]]:

@@ -46,13 +46,12 @@ def transition_system(
     edges: Sequence[Edge],
     features: FeatureModel = _NO_FEATURES,
     states: Iterable[str] = (),
-    actions: Iterable[str] = (),
     notes: Iterable[str] = (),
 ) -> Network:
-    """`states` and `actions` come first, in their order; those that only the edges name follow."""
+    """`states` come first, in their order; those that only the edges name follow."""
     drawn = dict.fromkeys([*states, initial, *(state for edge in edges for state in (edge.source, edge.target))])
     state = StateVariable(EnumType(tuple(drawn)), initial)
-    ports, flows = _flows(dict.fromkeys(edge.label for edge in edges), actions)
+    ports, flows = _flows(dict.fromkeys(edge.label for edge in edges))
     transitions = []
     for source, label, target, feature, where in edges:
         activity, sends = flows[label]
@@ -72,10 +71,10 @@ def transition_system(
 
 
 def _flows(
-    labels: dict[SpelledLabel, None], actions: Iterable[str]
+    labels: dict[SpelledLabel, None],
 ) -> tuple[tuple[Port, ...], dict[SpelledLabel, tuple[Expr, tuple[Assignment, ...]]]]:
     """A port for each action, and for each label its activity and sends."""
-    spellings: dict[str, list[str]] = {action: [] for action in actions}
+    spellings: dict[str, list[str]] = {}
     for label in labels:
         for action, datum in label:
             spellings.setdefault(action, []).append(datum)
