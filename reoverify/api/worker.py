@@ -56,7 +56,7 @@ def _work(job: Job) -> None:
     for asked in job.asked:
         result, system = model.prepare(asked, job.settings)(), model.checker.system
         fields = {name: value for name, value in vars(result).items() if name not in ("network", "failing")}
-        failing = None if result.failing is None else exported(system.encoding, result.failing.members)
+        failing = None if result.failing is None else exported(result.failing.encoding, result.failing.members)
         _send(Answer(fields, failing, system.count_states(system.reachable) if system.explored else None))
 
 

@@ -1,12 +1,12 @@
 """Answers questions about one system, sharing what it has computed between them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
 from ..errors import InputError, InternalError
-from ..logic.formulas import FAIR, TRUE, Exists, Formula, Not, Or, Question, Reach
+from ..logic.formulas import FAIR, TRUE, Exists, Force, Formula, Not, Or, Question, Reach, atoms, subformulas
 from ..logic.polarity import is_existential
 from ..model.expressions import Expr
 from ..model.network import Network
@@ -14,6 +14,7 @@ from ..model.traces import Evidence
 from ..supervision import checkpoint
 from ..symbolic.diagrams import Bdd
 from ..symbolic.layout import STOPPED
+from ..symbolic.sampling import find_samples
 from ..symbolic.system import System
 from .fixpoints import Evaluator
 from .products import Products
@@ -21,6 +22,8 @@ from .results import Info, Result
 from .runs import Fairness
 
 _PATIENCE_SECONDS = 3.0
+_MANY_BITS = 64
+_WORTH_SAMPLING = 0.8
 
 Assumptions = Sequence[tuple[str, Expr]]
 """Each is `fair`, `weak_fair` or `strong_fair`, with its atom."""
@@ -33,6 +36,7 @@ class Checker:
     def __init__(self, network: Network, system: System | None = None) -> None:
         self.network, self.system = network, system or System(network)
         self._evaluators: dict[Fairness, Evaluator] = {}
+        self._sampled: dict[Hashable, Checker | None] = {}
 
     @cached_property
     def family(self) -> Bdd:
@@ -89,6 +93,24 @@ class Checker:
         return self._evaluators[fairness]
 
     def check(self, question: Question, assumptions: Assumptions = (), witness: bool = False) -> Result:
+        return self._suited_to(question, assumptions)._decide(question, assumptions, witness)
+
+    def _suited_to(self, question: Question, assumptions: Assumptions) -> "Checker":
+        """One over samples of the data, where all of them would be slow. That one cannot count the real states."""
+        formulas, layout = (question.formula, *question.premises), self.system.layout
+        # A strategy picks among labels, so it can tell any two data apart.
+        if any(isinstance(part, Force) for formula in formulas for part in subformulas(formula)):
+            return self
+        if not (layout.wide_state >= _MANY_BITS or next(self.system.explore(), None)):
+            return self
+        asked = [*(atom for formula in formulas for atom in atoms(formula)), *(atom for _, atom in assumptions)]
+        if (key := frozenset((samples := find_samples(self.network, asked)).items())) not in self._sampled:
+            system = System(self.network, layout.line, samples) if samples else self.system
+            is_smaller = len(system.layout.state) < _WORTH_SAMPLING * len(layout.state)
+            self._sampled[key] = Checker(self.network, system) if is_smaller else None
+        return self._sampled[key] or self
+
+    def _decide(self, question: Question, assumptions: Assumptions, witness: bool) -> Result:
         if not assumptions and is_existential(question.formula, False, all_steps=False):
             with self.system.patience(_PATIENCE_SECONDS):
                 return self._check(question, (), witness)

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from ..errors import InputError, InternalError
 from ..explicit.situation import Situation
-from ..logic.formulas import Formula
+from ..logic.formulas import Formula, Question
 from ..model.modal import ModalNetwork
 from ..symbolic.diagrams import Bdd
 from ..symbolic.terms import Terms, Truth
-from .checker import Checker
+from .checker import Assumptions, Checker
 from .results import Info
 
 
@@ -91,6 +91,10 @@ class ModalChecker(Checker):
     def deadlocks(self) -> Bdd:
         """The states that are a deadlock of some product."""
         return self.evaluator().deadlocks.and_exists(self.family, self.system.features)
+
+    def _suited_to(self, question: Question, assumptions: Assumptions) -> Checker:
+        """Which valuations are products has been worked out on this system, so it is the one to ask."""
+        return self
 
     def fails_modally(self, formula: Formula) -> bool:
         return any(self.everything & where for _, _, where in self._reasons(formula, False, self.evaluator()))

@@ -16,7 +16,7 @@ class Products:
     """Some of the products of a family. Each is the frozenset of its features' names."""
 
     def __init__(self, encoding: Encoding, members: Bdd, family: Bdd) -> None:
-        self._encoding, self._space, self._family = encoding, encoding.space, family
+        self.encoding, self._space, self._family = encoding, encoding.space, family
         self.members = members & family
         self._names = {level: name for name, level in encoding.layout.features.items()}
 
@@ -28,11 +28,11 @@ class Products:
         return bool(self.members)
 
     def __iter__(self) -> Iterator[frozenset[str]]:
-        return map(self._encoding.product_of, self._space.members(self.members, self._names))
+        return map(self.encoding.product_of, self._space.members(self.members, self._names))
 
     def __contains__(self, product: Collection[str]) -> bool:
-        known = all(name in self._encoding.layout.features for name in product)
-        return known and self._encoding.product_point(product) <= self.members
+        known = all(name in self.encoding.layout.features for name in product)
+        return known and self.encoding.product_point(product) <= self.members
 
     def __eq__(self, other: object) -> bool:
         """They hold the same products, even if they are of different models."""
@@ -44,14 +44,14 @@ class Products:
         return hash(self.count)
 
     def _within(self, other: "Products") -> bool:
-        ours, theirs = self._encoding.layout.features, other._encoding.layout.features
+        ours, theirs = self.encoding.layout.features, other.encoding.layout.features
         shared = {level: ours[name] for name, level in theirs.items() if name in ours}
         allowed = other._space.given(other.members, dict.fromkeys(other._names.keys() - shared.keys(), False))
         foreign = dict.fromkeys((level for name, level in ours.items() if name not in theirs), False)
         return self.members <= copied(allowed, self._space, shared) & self._space.point(foreign)
 
     def __invert__(self) -> "Products":
-        return Products(self._encoding, ~self.members, self._family)
+        return Products(self.encoding, ~self.members, self._family)
 
     def __repr__(self) -> str:
         return f"<Products: {self}>"
@@ -103,6 +103,6 @@ class Products:
 
     @cached_property
     def _normal_form(self) -> NormalForm | None:
-        features = self._encoding.layout.features
-        levels = [features[name] for name in self._encoding.network.features.names]
+        features = self.encoding.layout.features
+        levels = [features[name] for name in self.encoding.network.features.names]
         return normal_form(self._space, self.members, self._family, levels)

@@ -1,12 +1,11 @@
 """Turns a trace into evidence: replayed by the interpreter first, then explained."""
 
 import re
-from collections.abc import Iterator
 
 from ..explicit.blocking import explain_deadlock
 from ..explicit.replay import replay
-from ..logic.formulas import Atom, Exists, Formula, Path, Persist, Reach, operands
-from ..model.expressions import Expr, subexpressions
+from ..logic.formulas import Formula, atoms
+from ..model.expressions import subexpressions
 from ..model.network import Network
 from ..model.spelling import listing
 from ..model.traces import Evidence, Trace
@@ -66,26 +65,7 @@ def _as_argument(name: str) -> str:
 
 def _nearness(network: Network, formula: Formula) -> dict[int, int]:
     """2 for the nodes that the formula names, and 1 for those of the instances whose state it reads."""
-    parts = [part for atom in _atoms(formula) for part in subexpressions(atom, "at")]
+    parts = [part for atom in atoms(formula) for part in subexpressions(atom, "at")]
     near = {node: 1 for part in parts if part.op == "at" for node in network.instances[part.value].nodes}
     near |= {part.value: 2 for part in parts if part.op in ("active", "datum")}
     return near | {node: 2 for part in parts if part.op == "only" for node in part.value}
-
-
-def _atoms(formula: Formula) -> Iterator[Expr]:
-    pending: list[Formula | Path] = [formula]
-    seen = set(pending)
-    for part in pending:
-        inner: list[Formula | Path] = [] if isinstance(part, Path) else [*operands(part)]
-        match part:
-            case Atom(condition) | Persist(step=condition):
-                yield condition
-            case Exists(path):
-                inner.append(path)
-            case Path():
-                yield part.atom
-                inner += [*part.parts, *filter(None, [part.state])]
-        if isinstance(part, Reach | Path) and part.steps:
-            yield from (letter for edges in part.steps.edges for letter, _ in edges if letter)
-        pending += [one for one in inner if one not in seen]
-        seen.update(inner)

@@ -13,7 +13,7 @@ from ..model.evaluation import Fault, Undefined, evaluate
 from ..model.expressions import FAULTING_OPS, Expr, mentioned, subexpressions
 from ..model.network import End, Network, allows
 from ..model.traces import State, Step
-from ..model.types import IntType, Type, Value, fits, nth_value, size
+from ..model.types import IntType, StructType, Type, Value, fits, nth_value, size, values
 from ..supervision import checkpoint
 from .flows import NO_FLOW, Flow, Flows, Search, solutions
 from .situation import REMEMBERED, Situation, Values, free_variables
@@ -124,8 +124,7 @@ class Interpreter(Situation):
             sent = {send.target for send in transition.sends}
             port = min((p for p in ports if nodes[p] not in data), key=sent.__contains__, default=None)
             if port is None:
-                move = (instance, transition, ports, data)
-                for outcome in chain(self._guessed(*move), self.outcomes(*move)):
+                for outcome in self._outcomes(instance, transition, ports, data):
                     after[instance] = outcome
                     yield complete(position + 1)
                 return
@@ -137,18 +136,28 @@ class Interpreter(Situation):
 
         return ((dict(data), dict(after)) for _ in solutions(complete(0)))
 
-    def _guessed(
+    def _outcomes(
         self, instance: int, transition: Transition, ports: frozenset[int], data: Mapping[int, Value]
     ) -> Iterator[Values | Fault]:
-        """Outcomes for random values of the free variables, which would otherwise always get their first value."""
-        variables, guess = self.network.instances[instance].automaton.variables, list(self.state[instance])
-        if self._random and (free := free_variables(transition)):
-            for _ in range(_GUESSES):
-                for position in free:
-                    guess[position] = random_value(variables[position].type, self._random)
-                if (outcome := self.outcome(instance, transition, ports, data, tuple(guess))) is not None:
-                    yield outcome
-                    return
+        """Where a ready transition can lead with this flow."""
+        if not (free := free_variables(transition)):
+            if (found := self.outcome(instance, transition, ports, data, ())) is not None:
+                yield found
+            return
+        # Mostly only the updates speak of the next state, and then no value helps where the rest refuses.
+        asking, guess = transition._replace(updates=()), list(self.state[instance])
+        if not free_variables(asking) and self.outcome(instance, asking, ports, data, ()) is None:
+            return
+        variables = self.network.instances[instance].automaton.variables
+        type = StructType((), tuple(variables[position].type for position in free))
+        # Tried in order alone, a free variable would get its first value in every random step.
+        guesses = [random_value(type, self._random) for _ in range(_GUESSES)] if self._random else []
+        for chosen in chain(guesses, values(type)):
+            self.spend()
+            for position, value in zip(free, chosen):
+                guess[position] = value
+            if (found := self.outcome(instance, transition, ports, data, tuple(guess))) is not None:
+                yield found
 
     def _candidates(self, flow: Flow, node: int, data: Mapping[int, Value]) -> Iterator[Value]:
         """The data worth trying at a node: just one, if a mover sends what can already be computed."""

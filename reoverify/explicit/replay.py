@@ -9,8 +9,9 @@ from ..model.traces import State, Step, Trace
 from ..model.types import fits
 from .flows import side_allows
 from .interpreter import Interpreter, SearchTooLong
+from .refusals import Refusals
 
-SEARCH_BUDGET = 200_000
+SEARCH_BUDGET = 20_000
 """That a step does not exist (a deadlock, a fallback) takes a search to confirm; it gives up after so many trials."""
 
 
@@ -27,9 +28,10 @@ def replay(network: Network, trace: Trace, start: State | None = None) -> None:
     for state, step in zip(states, trace.steps):
         _require(fault_in(network, trace.product, state, step) is None, "a step faults")
     _require(trace.loop is None or states[trace.loop] == states[-1], "its loop does not close")
-    with suppress(SearchTooLong):
+    if trace.deadlock:
         last = Interpreter(network, trace.product, states[-1], budget=SEARCH_BUDGET)
-        _require(not trace.deadlock or next(last.steps(), None) is None, "its deadlock has a step")
+        with suppress(SearchTooLong):
+            _require(next(last.steps(silent=Refusals(last).ports), None) is None, "its deadlock has a step")
     for branch in trace.branches:
         replay(network, branch.trace, states[branch.position])
 

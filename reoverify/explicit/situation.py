@@ -91,22 +91,6 @@ class Situation:
             self._ready[instance] = [transition for transition in transitions if _may_start(transition, leaves)]
         return self._ready[instance]
 
-    def outcomes(
-        self, instance: int, transition: Transition, ports: frozenset[int], data: Mapping[int, Value]
-    ) -> Iterator[Values | Fault]:
-        """Where a ready transition can lead with this flow."""
-        variables, after = self.network.instances[instance].automaton.variables, list(self.state[instance])
-
-        def choose(free: list[int]) -> Iterator[Values | Fault]:
-            if free:
-                for value in values(variables[free[0]].type):
-                    after[free[0]] = value
-                    yield from choose(free[1:])
-            elif (found := self.outcome(instance, transition, ports, data, tuple(after))) is not None:
-                yield found
-
-        return choose(free_variables(transition))
-
     def outcome(
         self, instance: int, transition: Transition, ports: frozenset[int], data: Mapping[int, Value], guess: Values
     ) -> Values | Fault | None:

@@ -3,7 +3,7 @@
 Formulas are compared by identity, so a shared part is evaluated once.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -184,3 +184,28 @@ def operands(formula: Formula) -> list[Formula]:
         case Solution(equations):
             return equations.bodies
     return []
+
+
+def subformulas(formula: Formula) -> list[Formula | Path]:
+    found: list[Formula | Path] = [formula]
+    seen = set(found)
+    for part in found:
+        if isinstance(part, Path):
+            inner = [*part.parts, part.state]
+        else:
+            inner = [part.path, part.shortcut] if isinstance(part, Exists) else [*operands(part)]
+        found += (new := [one for one in dict.fromkeys(inner) if one and one not in seen])
+        seen.update(new)
+    return found
+
+
+def atoms(formula: Formula) -> Iterator[Expr]:
+    """All that it asks of a state or a step."""
+    for part in subformulas(formula):
+        match part:
+            case Atom(condition) | Persist(step=condition) | Path(atom=condition):
+                yield condition
+            case Force(_, outcomes):
+                yield from (case for case, _ in outcomes)
+        if isinstance(part, Reach | Path) and part.steps:
+            yield from (letter for edges in part.steps.edges for letter, _ in edges if letter)

@@ -10,7 +10,7 @@ from ..model.types import Type, fits
 from .copies import Template
 from .diagrams import Bdd
 from .encoding import Encoding, twin
-from .layout import Field
+from .scalars import Field, levels_of
 from .terms import Truth
 
 _MOST_MODES = 64
@@ -107,12 +107,12 @@ class Behaviour:
         words = self._terms.term(value).words
         sure = fits(value.value, type) if value.op == "const" else value.op in ("var", "datum") and value.type == type
         outside = self._space.false if sure else ~self._terms.in_range(words, type)
-        return Truth(self._terms.equal(self._terms.stored(field, type), words), outside)
+        return Truth(self._terms.equal(self._terms.stored(field), words), outside)
 
     def _frame(self, updated: frozenset[int]) -> Bdd:
         if updated not in self._frames:
             kept = [field for k, field in enumerate(self._bits.variables) if k not in updated]
-            self._frames[updated] = self._space.unchanged(level for field in kept for one in field for level in one)
+            self._frames[updated] = self._space.unchanged(level for field in kept for level in levels_of(field))
         return self._frames[updated]
 
 

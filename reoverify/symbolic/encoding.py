@@ -8,8 +8,8 @@ from ..model.network import Network
 from ..model.traces import State, Step
 from ..model.types import Type, Value
 from .diagrams import Bdd, Space
-from .layout import SPARE, STOPPED, Field, Layout
-from .scalars import flatten, scalars, unflatten
+from .layout import SPARE, STOPPED, Layout
+from .scalars import Digits, Field, flatten, unflatten
 from .terms import Term, Terms, Truth
 
 Bits = Sequence[bool | None] | Mapping[int, bool]
@@ -61,8 +61,7 @@ class Encoding:
         match leaf.op:
             case "var" | "next":
                 field = bits.variables[leaf.value] if leaf.op == "var" else twin(bits.variables[leaf.value])
-                type = self.network.instances[instance].automaton.variables[leaf.value].type
-                return Term(self.atoms.stored(field, type), false, false)
+                return Term(self.atoms.stored(field), false, false)
             case "active":
                 return self._flag(bits.ports[leaf.value])
             case "datum":
@@ -75,7 +74,7 @@ class Encoding:
         return Truth(self.space.bit(level), self.space.false)
 
     def _datum(self, node: int, flows: int) -> Term:
-        words = self.atoms.stored(self.layout.nodes[node].datum, self.network.nodes[node].type)
+        words = self.atoms.stored(self.layout.nodes[node].datum)
         return Term(words, ~self.space.bit(flows), self.space.false)
 
     def _exactly(self, levels: Mapping[int, int], chosen: frozenset[int]) -> Truth:
@@ -84,7 +83,7 @@ class Encoding:
         return Truth(on & off, self.space.false)
 
     def valid(self, field: Field, type: Type) -> Bdd:
-        return self.atoms.valid(self.atoms.stored(field, type), type)
+        return self.atoms.valid(self.atoms.stored(field), type)
 
     @cached_property
     def initial(self) -> Bdd:
@@ -149,22 +148,23 @@ class Encoding:
 
 
 def twin(field: Field) -> Field:
-    return [[level + 1 for level in scalar] for scalar in field]
+    return [Digits(scalar, [level + 1 for level in levels]) for scalar, levels in field]
 
 
 def value_bits(field: Field, type: Type, value: Value) -> list[tuple[int, bool]]:
     return [
-        (level, bool((number - scalar.low) >> significance & 1))
-        for levels, scalar, number in zip(field, scalars(type), flatten(value, type))
+        (level, bool(code >> significance & 1))
+        for (scalar, levels), number in zip(field, flatten(value, type))
+        for code in [scalar.code(number)]
         for significance, level in enumerate(reversed(levels))
     ]
 
 
 def _value(field: Field, type: Type, bits: Bits, shift: int) -> Value:
     numbers = []
-    for levels, scalar in zip(field, scalars(type)):
+    for scalar, levels in field:
         code = 0
         for level in levels:
             code = 2 * code + bool(bits[level + shift])
-        numbers.append(scalar.low + code)
+        numbers.append(scalar.number(code))
     return unflatten(iter(numbers), type)

@@ -1,24 +1,22 @@
 """Which level of the diagrams holds which bit of a Network."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from ..model.expressions import FALSE, TRUE
 from ..model.network import End, Network, allows
 from ..model.types import ArrayType, Type
 from .hubs import shares
-from .interleaving import Group, bit_order, interleaved_groups
+from .interleaving import WIDE_BITS, Group, Key, bit_order, interleaved_groups
 from .order import line_up
-from .scalars import scalars
+from .sampling import Samples
+from .scalars import Digits, Field, Scalar, levels_of, scalars
 
 STOPPED = 0
 """The level that marks the loop which LTL adds to a deadlock."""
 SPARE = range(2, 514, 2)
 """Levels, each with a twin, for the automaton of a formula."""
-
-
-Field = list[list[int]]
-"""The levels of a value: for each of its scalars, most significant bit first."""
 
 
 class InstanceBits(NamedTuple):
@@ -41,16 +39,18 @@ class NodeBits(NamedTuple):
 class Layout:
     """Each state bit has a twin one level down, for its next value. So has every label, if a context rule needs two."""
 
-    def __init__(self, network: Network, line: Sequence[int | str] | None = None) -> None:
-        self._network = network
+    def __init__(
+        self, network: Network, line: Sequence[int | str] | None = None, samples: Samples | None = None
+    ) -> None:
+        self._network, self.samples = network, samples or {}
         self.line = line_up(network) if line is None else line
         self.levels = SPARE.stop
         self._label_stride = 2 if any(one.automaton.has_fallback for one in network.instances) else 1
         self.features: dict[str, int] = {}
         self.nodes: dict[int, NodeBits] = {}
-        self._interleaved, self._shares = interleaved_groups(network), shares(network)
+        self._interleaved, self._shares = interleaved_groups(network, self._scalars), shares(network)
         self._shared = {(hub, *one) for own in self._shares.values() for hub, _, all in own for one in all}
-        self._fields: dict[tuple[int, int], Field] = {}
+        self._fields: dict[Key, Field] = {}
         self._moves: dict[int, int] = {}
         self._ports: dict[tuple[int, int], int] = {}
         for item in self.line:
@@ -62,6 +62,12 @@ class Layout:
             self._place_node(node)
         self.instances = {position: self._bits(position) for position in self._moves}
         self.state = [level for bits in self.instances.values() for level in bits.state]
+
+    @cached_property
+    def wide_state(self) -> int:
+        """How many state bits belong to wide values."""
+        widths = (len(levels_of(field)) for bits in self.instances.values() for field in bits.variables)
+        return sum(bits for bits in widths if bits >= WIDE_BITS)
 
     def ports(self, ends: Iterable[End]) -> list[int]:
         return [self.instances[instance].ports[port] for instance, port in ends]
@@ -79,7 +85,7 @@ class Layout:
         moves, stride = self._moves[position], self._label_stride
         ports = [self._ports.get((position, k)) or self.nodes[node].fires for k, node in enumerate(nodes)]
         variables = [self._fields[position, k] for k in range(len(automaton.variables))]
-        state = [level for field in variables for scalar in field for level in scalar]
+        state = [level for field in variables for level in levels_of(field)]
         return InstanceBits(moves, moves + stride, moves + 2 * stride, ports, variables, state)
 
     def _place(self, position: int) -> None:
@@ -105,7 +111,7 @@ class Layout:
         if node not in self.nodes:
             fires = self._take(self._label_stride)
             datum = self._place_field((-1, node), self._network.nodes[node].type, self._label_stride, None)
-            self.nodes[node] = NodeBits(fires, datum, [level for scalar in datum for level in scalar])
+            self.nodes[node] = NodeBits(fires, datum, levels_of(datum))
             for hub, port, elements in self._shares.get(node, ()):
                 self._place_port(hub, port)
                 for variable, index in elements:
@@ -127,21 +133,26 @@ class Layout:
                 return False
         return True
 
-    def _place_field(self, key: tuple[int, int], type: Type, stride: int, element: int | None) -> Field:
+    def _place_field(self, key: Key, type: Type, stride: int, element: int | None) -> Field:
         """One element of an array that a hub shares out, or with None all that it does not."""
         if key in self._interleaved:
             if key not in self._fields:
                 self._interleave(self._interleaved[key])
             return self._fields[key]
-        parts = scalars(type)
-        field = self._fields.setdefault(key, [[]] * len(parts))
-        each = len(parts) // type.length if isinstance(type, ArrayType) else len(parts)
-        for k in range(len(parts)) if element is None else range(element * each, (element + 1) * each):
+        if (field := self._fields.get(key)) is None:
+            field = self._fields[key] = [Digits(scalar, []) for scalar in self._scalars(key, type)]
+        each = len(field) // type.length if isinstance(type, ArrayType) else len(field)
+        for k in range(len(field)) if element is None else range(element * each, (element + 1) * each):
             if element is not None or (*key, k // each) not in self._shared:
-                field[k] = list(range(self._take(stride * parts[k].width), self.levels, stride))
+                field[k].levels[:] = range(self._take(stride * field[k].scalar.width), self.levels, stride)
         return field
 
+    def _scalars(self, key: Key, type: Type) -> tuple[Scalar, ...]:
+        owner, index = key
+        holder = index if owner < 0 else (self._network.instances[owner].automaton, index)
+        return self.samples.get(holder) or scalars(type)
+
     def _interleave(self, group: Group) -> None:
-        self._fields |= {key: [[] for _ in scalars(type)] for key, type in group.items()}
-        for key, scalar in bit_order(group):
-            self._fields[key][scalar].append(self._take(2))
+        self._fields |= {key: [Digits(scalar, []) for scalar in value.scalars] for key, value in group.items()}
+        for key, position in bit_order(group):
+            self._fields[key][position].levels.append(self._take(2))

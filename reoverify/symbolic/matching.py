@@ -8,8 +8,7 @@ from ..errors import LimitError
 from ..model.types import ArrayType, EnumType, IntType, StructType, Type, show, size, values
 from .diagrams import Bdd, Space
 from .encoding import value_bits
-from .layout import Field
-from .scalars import part_slices
+from .scalars import Digits, Field, levels_of, part_slices
 from .words import Arithmetic
 
 
@@ -22,10 +21,11 @@ class Carrier(NamedTuple):
 
     @property
     def levels(self) -> list[int]:
-        return [self.fires, *(level for scalar in self.datum for level in scalar)]
+        return [self.fires, *levels_of(self.datum)]
 
     def moved(self, levels: Mapping[int, int]) -> "Carrier":
-        return Carrier(self.type, levels[self.fires], [[levels[k] for k in scalar] for scalar in self.datum])
+        datum = [Digits(scalar, [levels[level] for level in own]) for scalar, own in self.datum]
+        return Carrier(self.type, levels[self.fires], datum)
 
 
 def translation(space: Space, own: Mapping[str, Carrier], other: Mapping[str, Carrier]) -> Bdd:
@@ -57,7 +57,7 @@ def _may_be_blank(type: Type) -> bool:
 def _same_datum(space: Space, field: Field, type: Type, other_field: Field, other: Type) -> Bdd:
     if isinstance(type, IntType) and isinstance(other, IntType):
         math = Arithmetic(space)
-        words = math.unsigned(field[0], type.low), math.unsigned(other_field[0], other.low)
+        words = math.unsigned(field[0].levels, type.low), math.unsigned(other_field[0].levels, other.low)
         low, high = max(type.low, other.low), min(type.high, other.high)
         return math.equal(*words) & math.within(words[0], low, high) if low <= high else space.false
     if isinstance(type, ArrayType | StructType) and isinstance(other, ArrayType | StructType):

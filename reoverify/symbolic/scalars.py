@@ -13,10 +13,32 @@ from ..model.types import ArrayType, BoolType, EnumType, IntType, StructType, Ty
 class Scalar(NamedTuple):
     low: int
     high: int
+    samples: tuple[int, ...] = ()
+    """If there are any, the only values that it takes, each with its position as its code."""
 
     @property
     def width(self) -> int:
-        return (self.high - self.low).bit_length()
+        return (len(self.samples) - 1 if self.samples else self.high - self.low).bit_length()
+
+    def code(self, number: int) -> int:
+        return self.samples.index(number) if self.samples else number - self.low
+
+    def number(self, code: int) -> int:
+        return self.samples[code] if self.samples else self.low + code
+
+
+class Digits(NamedTuple):
+    scalar: Scalar
+    levels: list[int]
+    """Of its code, most significant first."""
+
+
+Field = list[Digits]
+"""Where a value lies in the diagrams."""
+
+
+def levels_of(field: Field) -> list[int]:
+    return [level for _, levels in field for level in levels]
 
 
 @lru_cache(1024)
@@ -36,6 +58,10 @@ def part_slices(type: ArrayType | StructType | UnionType) -> list[slice]:
     for part in type.parts:
         found.append(slice(start, start := start + len(scalars(part))))
     return found
+
+
+def width(parts: tuple[Scalar, ...]) -> int:
+    return sum([scalar.width for scalar in parts])
 
 
 def flatten(value: Value, type: Type) -> list[int]:

@@ -20,6 +20,7 @@ from .race import Contestant, Race
 from .reachability import BreadthFirst, Reachability
 from .regions import Region
 from .relations import Relation, StateBits
+from .sampling import Samples
 
 
 class _TooEntangled(Exception):
@@ -29,15 +30,16 @@ class _TooEntangled(Exception):
 class System:
     """A set of states is a set of (state, product) pairs. A `step` is a condition on a state and the labels."""
 
-    def __init__(self, network: Network, line: Sequence[int | str] | None = None) -> None:
+    def __init__(
+        self, network: Network, line: Sequence[int | str] | None = None, samples: Samples | None = None
+    ) -> None:
         checkpoint("encoding")
-        self.network, self.layout = network, Layout(network, line)
+        self.network, self.layout = network, Layout(network, line, samples)
         self.encoding = Encoding(network, self.layout, lambda step: self.enabled(self.step(step)))
         self.space = self.encoding.space
-        self.composer = Composer(self.encoding)
         self.initial = self.encoding.initial & self.encoding.feature_model
         self._patience = float("inf")
-        self._steps: Callable[[frozenset[int]], Bdd] = self.composer.whole
+        self._steps: Callable[[frozenset[int]], Bdd] = lambda keep: self.composer.whole(keep)
         self._so_far = self.space.false
         self._reached: Bdd | None = None
         self._labelled: dict[frozenset[int], tuple[Bdd, Bdd]] = {}
@@ -61,6 +63,10 @@ class System:
             self._patience = float("inf")
 
     @cached_property
+    def composer(self) -> Composer:
+        return Composer(self.encoding)
+
+    @cached_property
     def bits(self) -> StateBits:
         return StateBits(self.space, self.layout.state)
 
@@ -79,7 +85,7 @@ class System:
     @cached_property
     def _localised(self) -> tuple["System", dict[str, str]] | None:
         larger = localised(self.network, self.layout.line) if self.layout.features else None
-        return larger and (System(larger.network, larger.line), larger.originals)
+        return larger and (System(larger.network, larger.line, self.layout.samples), larger.originals)
 
     def _by_local_features(self) -> Bdd | None:
         if not self._localised:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..model.expressions import LEAF_OPS, Expr
 from ..model.types import ArrayType, StructType, Type, UnionType
 from .diagrams import Bdd, Space, balanced
-from .scalars import flatten, part_slices, scalars
+from .scalars import Field, flatten, part_slices, scalars
 from .words import Arithmetic, Word
 
 
@@ -45,14 +45,17 @@ class Terms:
         found = self._meaning(expr)
         return found if isinstance(found, Term) else Term([self.math.flag(found.holds)], self._false, found.fault)
 
-    def stored(self, levels: Sequence[Sequence[int]], type: Type) -> list[Word]:
-        return [self.math.unsigned(bits, scalar.low) for bits, scalar in zip(levels, scalars(type))]
+    def stored(self, field: Field) -> list[Word]:
+        return [
+            self.math.listed(levels, scalar.samples) if scalar.samples else self.math.unsigned(levels, scalar.low)
+            for scalar, levels in field
+        ]
 
     def equal(self, left: Sequence[Word], right: Sequence[Word]) -> Bdd:
         return self._space.all(map(self.math.equal, left, right))
 
     def in_range(self, words: Sequence[Word], type: Type) -> Bdd:
-        return self._space.all(self.math.within(word, *scalar) for word, scalar in zip(words, scalars(type)))
+        return self._space.all(self.math.within(word, low, high) for word, (low, high, _) in zip(words, scalars(type)))
 
     def valid(self, words: Sequence[Word], type: Type) -> Bdd:
         """These words spell a value of the type, and in its one spelling."""

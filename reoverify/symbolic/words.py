@@ -20,6 +20,13 @@ class Arithmetic:
         word = (*map(self._space.bit, reversed(levels)), self._false)
         return self.add(word, self.constant(offset)) if offset else word
 
+    def listed(self, levels: Sequence[int], numbers: Sequence[int]) -> Word:
+        """The one of `numbers` whose position the bits at `levels` spell."""
+        if not levels:
+            return self.constant(numbers[0])
+        lower, upper = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
+        return self.choose(self._space.bit(levels[0]), self.listed(levels[1:], upper), self.listed(levels[1:], lower))
+
     def flag(self, condition: Bdd) -> Word:
         return condition, self._false
 

@@ -19,7 +19,7 @@ def headline(network: Network, sides: json.Interface, states: int | None, produc
         for verb, side in (("writes", "inputs"), ("reads", "outputs"))
         if sides[side]
     ]
-    parts = [", ".join(counts) or "not all states explored", *([f"the environment {'; '.join(held)}"] if held else [])]
+    parts = [", ".join(counts) or "states not counted", *([f"the environment {'; '.join(held)}"] if held else [])]
     notes = list(network.notes)
     if network.features.names and not network.instances:
         notes.append("this model has features but no behaviour; 'reoverify products' lists its products")

@@ -5,6 +5,7 @@ from ...explicit.replay import fault_in
 from ...model.evaluation import Fault
 from ...model.modal import ModalNetwork
 from ...symbolic.diagrams import Bdd
+from ...symbolic.scalars import levels_of
 from ...symbolic.system import System
 from .assembly import Assembly
 from .domains import all_ones
@@ -53,7 +54,7 @@ def _most_values(system: System, states: Bdd, slots: set[Slot]) -> int:
     for position, bits in system.layout.instances.items():
         for variable, field in zip(system.network.instances[position].automaton.variables, bits.variables):
             if (position, variable.name) in slots:
-                own = {level for scalar in field for level in scalar}
+                own = set(levels_of(field))
                 others = space.cube(set(system.layout.state) - own) & system.features
                 counts.append(space.count(states.exists(others), len(own)))
     return max(counts)

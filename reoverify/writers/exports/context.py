@@ -18,8 +18,8 @@ from ...model.partition import Partition
 from ...model.types import BOOL, UNIT, size, values
 from ...symbolic.dropped import dropped_steps
 from ...symbolic.encoding import value_bits
-from ...symbolic.layout import Field
 from ...symbolic.regions import Region
+from ...symbolic.scalars import Field, levels_of
 from ...symbolic.system import System
 from .rebuilding import WITHOUT_CONTEXT, Rebuilding, signalling
 from .terms import every, some
@@ -88,7 +88,7 @@ class _Spelling(Rebuilding):
         if level == layout.instances[owner].falls_back:
             return self._hear(owner, "falls_back", None)
         fields = layout.instances[owner].variables
-        index = next(index for index, field in enumerate(fields) if any(level in scalar for scalar in field))
+        index = next(index for index, field in enumerate(fields) if level in levels_of(field))
         variable = Expr("var", network.instances[owner].automaton.variables[index].type, value=index)
         return Expr("at", BOOL, (_has_bit(variable, network.variable_name(owner, index), fields[index], level),), owner)
 
