@@ -133,3 +133,29 @@ def test_a_send_faults_only_if_its_port_could_fire():
 
 def test_a_fault_in_a_builtin_is_shown_where_it_is_used():
     assert fault_of("CIRCUIT main {\n new WRITER<5>(; m); }").where.line == 2
+
+
+RING = """TYPE Data = int(0,3);
+MODULE Ring {{ in: A; out: B; {}
+  {size} < 12 -[ {{A}} ]-> {slot}[({head} + {size}) % 12] := #A & {size} := {size} + 1;
+  {size} > 0 -[ {{B}} & #B == {slot}[{head}] ]->
+    {slot}[{head}] := 0 & {head} := ({head} + 1) % 12 & {size} := {size} - 1; }}"""
+
+
+@pytest.mark.parametrize(
+    ("variables", "owner"),
+    [
+        ("var: Data[12] slot; var: int(0,11) head; var: int(0,12) size;", ""),
+        ("var: struct { Data[12] slot; int(0,11) head; int(0,12) size; } q;", "q."),
+    ],
+)
+def test_an_index_may_be_declared_after_its_array(variables, owner):
+    names = {name: owner + name for name in ("slot", "head", "size")}
+    info = reoverify.loads(RING.format(variables, **names)).info()
+    assert info.states == 12 * sum(4**size for size in range(13)) and info.diagram_nodes < 2_000
+
+
+def test_arrays_of_one_length_go_element_by_element():
+    text = "MODULE M { var: bool[24] a; var: bool[24] b; for (i in 0..23) { -[ ]-> a[i] := !a[i] & b[i] := !a[i]; } }"
+    info = reoverify.loads(text).info()
+    assert info.states == 2**24 and info.diagram_nodes < 100

@@ -85,3 +85,19 @@ def test_a_user_steers_by_names():
     with pytest.raises(reoverify.InputError, match="another state"):
         simulation.choose(choices[0])
     assert simulation.undo() == choices[1] and simulation.undo() is None
+
+
+def test_wide_data_is_followed_from_its_source():
+    text = """TYPE Data = struct { bool bit; int(0,1000000) load; };
+    MODULE Picky { in: A; var: bool bit; -[ {A} & #A.bit != bit ]-> bit := !bit; }
+    MODULE Counting { out: B; var: int(0,99) k;
+      -[ {B} & #B == Data{bit: true, load: 777 * k} ]-> k := (k + 1) % 100; }
+    CIRCUIT main { new Picky(free;); new READER_INF(c;); new SYNC(b; c); new SYNC(a; b); new Counting(; a); }"""
+    steps = reoverify.loads(text).simulate(200, seed=0).steps
+    loads = [step["flow"]["c"]["load"] for step in steps if "c" in step["flow"]]
+    assert len(steps) == 200 and loads[:20] == [777 * k for k in range(20)]
+
+
+def test_a_deadlock_beside_free_variables_is_replayed():
+    text = "TYPE Data = int(0,65535); MODULE M { in: A; var: Data x; -[ {A} & #A < x ]-> x := ?; }"
+    assert reoverify.loads(text).check().run.to_json()["deadlock"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from random import Random
 from typing import Any
 
@@ -15,7 +15,7 @@ from ..model.network import End, Network, allows
 from ..model.traces import State, Step
 from ..model.types import IntType, StructType, Type, Value, fits, nth_value, size, values
 from ..supervision import checkpoint
-from .flows import NO_FLOW, Flow, Flows, Search, solutions
+from .flows import NO_FLOW, Flow, Flows, Move, Search, solutions
 from .situation import REMEMBERED, Situation, Values, free_variables
 
 _SMALL_TYPE = 64
@@ -128,11 +128,12 @@ class Interpreter(Situation):
                     after[instance] = outcome
                     yield complete(position + 1)
                 return
-            for value in self._candidates(flow, nodes[port], data):
-                data[nodes[port]] = value
+            node = self._source(flow, nodes[port], data)
+            for value in self._candidates(flow, node, data):
+                data[node] = value
                 self.spend()
                 yield complete(position)
-            data.pop(nodes[port], None)
+            data.pop(node, None)
 
         return ((dict(data), dict(after)) for _ in solutions(complete(0)))
 
@@ -159,24 +160,42 @@ class Interpreter(Situation):
             if (found := self.outcome(instance, transition, ports, data, tuple(guess))) is not None:
                 yield found
 
+    def _sending(self, flow: Flow, node: int) -> Iterator[tuple[int, Move, Expr]]:
+        """The movers that compute the node's datum, each with its expression."""
+        for instance, port in self.network.ends[node].writers:
+            if (move := flow.moves.get(instance)) and port in move.ports and not free_variables(move.transition):
+                yield from ((instance, move, send.value) for send in move.transition.sends if send.target == port)
+
+    def _unknown(self, instance: int, move: Move, value: Expr, data: Mapping[int, Value]) -> list[int]:
+        nodes = self.network.instances[instance].nodes
+        return [nodes[port] for port in _ports_read(value) if port in move.ports and nodes[port] not in data]
+
+    def _source(self, flow: Flow, node: int, data: Mapping[int, Value]) -> int:
+        """The node to choose a datum at first. One of a large type cannot be guessed before its source is known."""
+        seen = set()
+        while node not in seen and size(self.network.nodes[node].type) > _SMALL_TYPE:
+            seen.add(node)
+            node = next((other for send in self._sending(flow, node) for other in self._unknown(*send, data)), node)
+        return node
+
     def _candidates(self, flow: Flow, node: int, data: Mapping[int, Value]) -> Iterator[Value]:
         """The data worth trying at a node: just one, if a mover sends what can already be computed."""
         type = self.network.nodes[node].type
-        for instance, port in self.network.ends[node].writers:
-            transition, ports = flow.moves.get(instance) or (None, frozenset[int]())
-            nodes = self.network.instances[instance].nodes
-            for send in transition.sends if transition and port in ports and not free_variables(transition) else ():
-                if send.target == port and all(nodes[p] in data for p in _ports_read(send.value) if p in ports):
-                    with suppress(Fault, Undefined):
-                        leaves = self.leaves(instance, ports, data)
-                        assert transition
-                        evaluate(transition.guard, leaves)
-                        if fits(value := evaluate(send.value, leaves), type) and not _may_fault(transition.constraint):
-                            return iter([value])
+        for instance, move, sent in self._sending(flow, node):
+            if not self._unknown(instance, move, sent, data) and not _may_fault(move.transition.constraint):
+                with suppress(Fault, Undefined):
+                    leaves = self.leaves(instance, move.ports, data)
+                    evaluate(move.transition.guard, leaves)
+                    if fits(value := evaluate(sent, leaves), type):
+                        return iter([value])
         count = size(type)
         start = self._random.randrange(count) if self._random else 0
         every = (nth_value(type, (start + position) % count) for position in range(count))
-        return every if count <= _SMALL_TYPE else chain([next(every)], self._likely(flow, type, data), every)
+        if count <= _SMALL_TYPE:
+            return every
+        # A walk in order would take long to change the first members of a struct.
+        scattered = map(random_value, repeat(type, _GUESSES), repeat(Random(start)))
+        return chain([next(every)], self._likely(flow, type, data), scattered, every)
 
     def _likely(self, flow: Flow, type: Type, data: Mapping[int, Value]) -> list[Value]:
         """Values that guards tend to ask for, which a walk through a large type would not meet in time."""

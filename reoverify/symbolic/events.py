@@ -11,6 +11,8 @@ from .regions import Region
 from .shapes import Shape, Shapes
 
 _MANY_BITS = 32
+_NODES_PER_BIT = 1_000
+"""In a larger relation, looking for the bits that take no part costs more than it saves."""
 
 
 class Event(NamedTuple):
@@ -63,7 +65,7 @@ def find_events(composer: Composer) -> list[Event]:
             if key not in templates:
                 templates[key] = Template(space, _relation(composer, shape), levels)
             relation = templates[key].at(levels)
-            if len(state) > _MANY_BITS:
+            if len(state) > _MANY_BITS and relation.size() < _NODES_PER_BIT * len(state):
                 relation, state = _without_bystanders(space, relation, sorted(state))
             events.append(make_event(space, relation, state, Region(list(nodes), list(shape)), frozenset(nodes), ()))
     return [event for event in events if event.relation]

@@ -1,11 +1,12 @@
 """Which wide values have their bits side by side, and in what order."""
 
 from collections.abc import Callable, Iterable
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from ..model.network import Network
 from ..model.partition import Partition
-from ..model.types import ArrayType, Type
+from ..model.types import ArrayType, StructType, Type
 from .scalars import Scalar, scalars, width
 
 Key = tuple[int, int]
@@ -24,10 +25,7 @@ _ALWAYS_INTERLEAVED = 18
 
 
 def interleaved_groups(network: Network, scalars_of: Callable[[Key, Type], tuple[Scalar, ...]]) -> dict[Key, Group]:
-    """Wide values that meet in an instance.
-
-    Kept apart, a copy costs 2^width nodes; interleaved, n stored values cost up to 2^n. The smaller exponent wins.
-    """
+    """Wide values that meet in an instance."""
 
     def wide_among(owner: int, types: Iterable[Type]) -> Group:
         keyed = (((owner, index), type) for index, type in enumerate(types) if width(scalars(type)) >= WIDE_BITS)
@@ -41,12 +39,18 @@ def interleaved_groups(network: Network, scalars_of: Callable[[Key, Type], tuple
     found: dict[Key, Group] = {}
     for keys in meetings.groups(wide):
         group = {key: wide[key] for key in keys}
-        carried = _carried(group)
-        elements = [(key[0], width(one)) for key, value in group.items() for one in _elements(value, carried)]
-        stored, widest = sum(owner >= 0 for owner, _ in elements), max(bits for _, bits in elements)
-        if widest >= _ALWAYS_INTERLEAVED or (widest >= WIDE_BITS and widest > stored and (stored > 1 or carried)):
-            found |= dict.fromkeys(keys, group)
+        owners = (dict(own) for owner, own in groupby(group.items(), lambda entry: entry[0][0]) if owner >= 0)
+        # Where all are too many, those of one instance may still go together.
+        for chosen in [group] if _pays(group, _carried(group)) else (o for o in owners if _pays(o, _carried(group))):
+            found |= dict.fromkeys(chosen, chosen)
     return found
+
+
+def _pays(group: Group, carried: set[Type]) -> bool:
+    """Kept apart, a copy costs 2^width nodes; interleaved, n stored values cost up to 2^n. The smaller one wins."""
+    elements = [(key[0], width(one)) for key, value in group.items() for one in _elements(value, carried)]
+    stored, widest = sum(owner >= 0 for owner, _ in elements), max(bits for _, bits in elements)
+    return widest >= _ALWAYS_INTERLEAVED or (widest >= WIDE_BITS and widest > stored and len(elements) > 1)
 
 
 def bit_order(group: Group) -> list[tuple[Key, int]]:
@@ -66,9 +70,12 @@ def _carried(group: Group) -> set[Type]:
 
 
 def _elements(value: Wide, carried: set[Type]) -> list[tuple[Scalar, ...]]:
-    """The parts that are copied as a whole: the elements of an array, unless nodes carry such arrays."""
-    type = value.type
-    while type not in carried and isinstance(type, ArrayType):
-        type = type.element
-    each = len(scalars(type))
-    return [value.scalars[start : start + each] for start in range(0, len(value.scalars), each)]
+    """The parts that are copied as a whole: the elements of its arrays, unless nodes carry those."""
+
+    def lengths(type: Type) -> list[int]:
+        if type in carried or not isinstance(type, ArrayType | StructType):
+            return [len(scalars(type))]
+        inner = [length for part in type.parts for length in lengths(part)]
+        return inner if isinstance(type, ArrayType) or len(inner) > len(type.parts) else [sum(inner)]
+
+    return [value.scalars[start:end] for start, end in pairwise(accumulate(lengths(value.type), initial=0))]

@@ -1,9 +1,10 @@
 """Which level of the diagrams holds which bit of a Network."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from ..model.automata import Automaton
 from ..model.expressions import FALSE, TRUE
 from ..model.network import End, Network, allows
 from ..model.types import ArrayType, Type
@@ -11,7 +12,7 @@ from .hubs import shares
 from .interleaving import WIDE_BITS, Group, Key, bit_order, interleaved_groups
 from .order import line_up
 from .sampling import Samples
-from .scalars import Digits, Field, Scalar, levels_of, scalars
+from .scalars import Digits, Field, Scalar, levels_of, part_slices, scalars
 
 STOPPED = 0
 """The level that marks the loop which LTL adds to a deadlock."""
@@ -51,6 +52,7 @@ class Layout:
         self._interleaved, self._shares = interleaved_groups(network, self._scalars), shares(network)
         self._shared = {(hub, *one) for own in self._shares.values() for hub, _, all in own for one in all}
         self._fields: dict[Key, Field] = {}
+        self._scalar_order = cache(_scalar_order)
         self._moves: dict[int, int] = {}
         self._ports: dict[tuple[int, int], int] = {}
         for item in self.line:
@@ -98,8 +100,9 @@ class Layout:
         self._moves[position] = self._take(3 * self._label_stride)
         for port in ports:
             self._place_port(position, port)
-        for index, variable in enumerate(automaton.variables):
-            self._place_field((position, index), variable.type, 2, None)
+        for index, scalar, element in self._scalar_order(automaton):
+            if (position, index, element) not in self._shared:
+                self._place_scalars((position, index), automaton.variables[index].type, 2, [scalar])
         for port in ports:
             self._place_node(nodes[port])
 
@@ -110,13 +113,17 @@ class Layout:
     def _place_node(self, node: int) -> None:
         if node not in self.nodes:
             fires = self._take(self._label_stride)
-            datum = self._place_field((-1, node), self._network.nodes[node].type, self._label_stride, None)
+            type = self._network.nodes[node].type
+            datum = self._place_scalars((-1, node), type, self._label_stride, range(len(scalars(type))))
             self.nodes[node] = NodeBits(fires, datum, levels_of(datum))
             for hub, port, elements in self._shares.get(node, ()):
                 self._place_port(hub, port)
                 for variable, index in elements:
-                    type = self._network.instances[hub].automaton.variables[variable].type
-                    self._place_field((hub, variable), type, 2, index)
+                    array = self._network.instances[hub].automaton.variables[variable].type
+                    assert isinstance(array, ArrayType)
+                    self._place_scalars(
+                        (hub, variable), array, 2, range(len(scalars(array)))[part_slices(array)[index]]
+                    )
 
     def _fires_with(self, position: int, port: int, node: int) -> bool:
         instance, rules, ends = self._network.instances[position], self._network.nodes[node], self._network.ends[node]
@@ -133,18 +140,15 @@ class Layout:
                 return False
         return True
 
-    def _place_field(self, key: Key, type: Type, stride: int, element: int | None) -> Field:
-        """One element of an array that a hub shares out, or with None all that it does not."""
+    def _place_scalars(self, key: Key, type: Type, stride: int, positions: Iterable[int]) -> Field:
         if key in self._interleaved:
             if key not in self._fields:
                 self._interleave(self._interleaved[key])
             return self._fields[key]
         if (field := self._fields.get(key)) is None:
             field = self._fields[key] = [Digits(scalar, []) for scalar in self._scalars(key, type)]
-        each = len(field) // type.length if isinstance(type, ArrayType) else len(field)
-        for k in range(len(field)) if element is None else range(element * each, (element + 1) * each):
-            if element is not None or (*key, k // each) not in self._shared:
-                field[k].levels[:] = range(self._take(stride * field[k].scalar.width), self.levels, stride)
+        for scalar, levels in map(field.__getitem__, positions):
+            levels += range(self._take(stride * scalar.width), self.levels, stride)
         return field
 
     def _scalars(self, key: Key, type: Type) -> tuple[Scalar, ...]:
@@ -156,3 +160,25 @@ class Layout:
         self._fields |= {key: [Digits(scalar, []) for scalar in value.scalars] for key, value in group.items()}
         for key, position in bit_order(group):
             self._fields[key][position].levels.append(self._take(2))
+
+
+def _scalar_order(automaton: Automaton) -> list[tuple[int, int, int | None]]:
+    """The variable, the scalar in it, and the element of the variable that this lies in, if that is an array.
+
+    A diagram must know an index before it meets the array, so arrays come last. Those of one length mostly describe
+    the same things, so their elements alternate.
+    """
+    found = [
+        (place, (index, position, place[1] if isinstance(variable.type, ArrayType) else None))
+        for index, variable in enumerate(automaton.variables)
+        for position, place in enumerate(_places(variable.type))
+    ]
+    return [entry for _, entry in sorted(found, key=lambda one: one[0])]
+
+
+def _places(type: Type) -> list[tuple[int, int]]:
+    """For each scalar, the length of the outermost array around it and its index there; zeros outside arrays."""
+    if isinstance(type, ArrayType):
+        return [(type.length, index) for index in range(type.length) for _ in scalars(type.element)]
+    inner = [place for part in getattr(type, "parts", ()) for place in _places(part)]
+    return [(0, 0)] * (len(scalars(type)) - len(inner)) + inner

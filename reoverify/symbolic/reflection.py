@@ -20,12 +20,17 @@ class Reflection:
         self._encoding, self._space, self._events = encoding, encoding.space, events
         self._reflected: list[Event] = []
 
-    def search(self, start: Bdd, within: Bdd, forward: bool) -> Callable[[], Bdd]:
-        """What `Saturation.close` gives. It does nothing until called, and can be resumed."""
+    def search(self, start: Bdd, within: Bdd, forward: bool) -> Callable[[], Bdd | None]:
+        """What `Saturation.close` gives. It does nothing until called, and can be resumed.
+
+        A lone automaton has no other way round, so there it gives up.
+        """
         reflected = cache(lambda states: reordered(self._space, states, self._levels))
         saturation = cache(lambda: Saturation(self._space, self._all_events(), forward))
 
-        def run() -> Bdd:
+        def run() -> Bdd | None:
+            if len(self._encoding.network.instances) < 2:
+                return None
             if (found := saturation().close(reflected(start), reflected(within))) == reflected(within):
                 return within
             return reordered(self._space, found, {new: old for old, new in self._levels.items()})

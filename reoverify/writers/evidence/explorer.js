@@ -16,7 +16,7 @@ function append(parent, tag, text, className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
 }
 
-// circuit_picture.py explains the ids and classes.
+// pictures/circuit.py explains the ids and classes.
 const ofNode = (node) => [byId(`n${node}`)];
 const ofInstance = (instance) => (byId(`i${instance}`) ? [byId(`i${instance}`)] : svg.querySelectorAll(`.i${instance}`));
 const ofMove = ([instance, ports]) =>
