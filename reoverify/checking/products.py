@@ -1,6 +1,7 @@
 """Sets of products: counted, listed and described without ever walking through them."""
 
 from collections.abc import Collection, Iterator
+from decimal import Decimal
 from functools import cache, cached_property
 from typing import Any
 
@@ -54,7 +55,7 @@ class Products:
         return Products(self.encoding, ~self.members, self._family)
 
     def __repr__(self) -> str:
-        return f"<Products: {self}>"
+        return f"<Products: {Decimal(self.count):.15g}, where {self}>"
 
     def __str__(self) -> str:
         """A short feature expression that, within the feature model, describes exactly these products."""
