@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from circuits import random_circuit, read_rsl
 
+from reoverify.checking.checker import Checker
 from reoverify.errors import InputError, LimitError, Source
 from reoverify.explicit.graph import explore, products
 from reoverify.model.network import Node
@@ -15,6 +16,7 @@ from reoverify.readers import read_text
 from reoverify.readers.options import ReadOptions
 from reoverify.writers.notebook import network_html
 from reoverify.writers.pictures import graphviz
+from reoverify.writers.pictures.captioned import explored
 from reoverify.writers.pictures.data_constraints import data_constraint
 from reoverify.writers.pictures.dot import quoted
 from reoverify.writers.pictures.sketch import sketch
@@ -114,6 +116,21 @@ def test_the_automaton_has_the_states_and_edges_of_all_products():
         assert len(found.arrows) == len(pairs) + len(graphs[0].initial)
         assert len(found.vertices) == len(states) + len(graphs[0].initial)
     assert drawn > 20
+
+
+def test_an_edge_bears_the_products_that_have_it():
+    guarded = 0
+    for seed in range(1, 40, 2):
+        network = read_rsl(random_circuit(seed, features=True), data_domain="int(0,0)", defines={"top": "0"})
+        drawn = explored(Checker(network)).lines
+        guarded += any(line.guard for line in drawn)
+        for one in products(network):
+            graph, values = explore(network, one), {name: name in one for name in "PQR"}
+            assert {line[:3] for line in drawn if line.source in graph.steps and holds(line.guard, values)} == {
+                (source, target, f"{{{','.join(network.nodes[node].name for node, _ in label)}}}")
+                for source, label, target in graph.transitions(network)
+            }
+    assert guarded > 10
 
 
 def test_a_family_has_feature_expressions_on_its_edges():
