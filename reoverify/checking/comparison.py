@@ -12,7 +12,7 @@ from ..logic import read_question
 from ..logic.formulas import TRUE
 from ..logic.modal import Negation, mu_text
 from ..model.network import FeatureModel, Names, Network, Property
-from ..model.spelling import listing
+from ..model.spelling import listing, product_phrase
 from ..supervision import checkpoint
 from ..symbolic.copies import copied
 from ..symbolic.diagrams import Bdd
@@ -94,7 +94,7 @@ class Comparison:
         if overlay.features:
             chosen = next(iter(self._products(difference.product)))
             details["product"] = [name for name in self._features.network.features.names if name in chosen]
-            where = f"In the product with {listing(details['product'], 20) if chosen else 'no features'}, "
+            where = f"In {product_phrase(details['product'])}, "
         holding, other = self._names[difference.side], self._names[1 - difference.side]
         sentence = f"{where}this formula holds in {holding} and not in {other}:"
         return [f"{sentence[0].upper()}{sentence[1:]}\n  {formula}"], details

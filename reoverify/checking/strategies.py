@@ -6,7 +6,7 @@ from itertools import islice
 from ..logic.formulas import Force
 from ..model.spelling import listing
 from ..model.traces import State
-from ..model.types import Value, show, size
+from ..model.types import Value, show, show_flow
 from ..symbolic.diagrams import Bdd
 from .fixpoints import Bindings, Evaluator
 from .walks import Walk
@@ -41,7 +41,7 @@ class Strategy:
 
     def _label(self, data: dict[int, Value]) -> str:
         nodes = [(self._system.network.nodes[node], value) for node, value in sorted(data.items())]
-        return " with ".join(n.name + f" = {show(value, n.type)}" * (size(n.type) > 1) for n, value in nodes)
+        return " with ".join(show_flow(node.name, value, node.type) for node, value in nodes)
 
     def _differences(self, state: State, first: State) -> Iterator[str]:
         network = self._system.network

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ..api.comparing import kept_names
 from ..api.minimizing import REDUCTIONS, reduced_ending
 from ..api.model import Model
 from ..checking.comparison import EQUIVALENCES
@@ -13,7 +14,7 @@ from .common import Invocation, model_command
 
 
 def _node_names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
-    names = [name.strip() for item in given for name in item.split(",") if name.strip()]
+    names = kept_names(",".join(given))
     if given and not names:
         raise click.BadParameter("name one node or more, such as A,B")
     return names or None

@@ -10,17 +10,20 @@ from ..api.model import Model
 from ..checking.questions import Settings
 from ..errors import InputError
 from ..model.network import Property
-from .common import Invocation
+from .common import Invocation, with_options
 
 if TYPE_CHECKING:
     from ..api.jobs import Job
 
 
+_JOB_OPTIONS = [
+    click.option("--jobs", metavar="N", type=click.IntRange(1), help="Local processes; one per core by default."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask cluster."),
+]
+
+
 def job_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    local = click.option(
-        "--jobs", metavar="N", type=click.IntRange(1), help="Local processes; one per core by default."
-    )
-    return local(click.option("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask cluster.")(command))
+    return with_options(_JOB_OPTIONS, command)
 
 
 def refuse_missing_cluster(scheduler: str | None) -> None:

@@ -55,8 +55,7 @@ class _Translation:
         if key not in self._known:
             checkpoint()
             if len(self._known) > limits.EXPANSION:
-                where = self._actl.locate(syntax)
-                raise limits.too_many("terms", where)
+                raise limits.too_many("terms", self._actl.locate(syntax))
             self._known[key] = claimed(self._translate(syntax, values, fixpoints), self._actl.spelled(syntax))
         return self._known[key]
 

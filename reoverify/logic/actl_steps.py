@@ -60,8 +60,7 @@ class Steps:
             found = dict.fromkeys(tuple((v, _plain(label[k])) for k, v in bound.items()) for label in labels)
             choices += [found] if bound else []
         if syntax and prod(map(len, choices)) > limits.EXPANSION:
-            where = self._actl.locate(syntax)
-            raise limits.too_many("values", where)
+            raise limits.too_many("values", self._actl.locate(syntax))
         return ({**values, **dict(pair for choice in chosen for pair in choice)} for chosen in product(*choices))
 
     def value(self, syntax: Syntax, values: Values) -> Plain:

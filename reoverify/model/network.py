@@ -142,6 +142,10 @@ class Network:
     def visible(self) -> tuple[int, ...]:
         return tuple(position for position, node in enumerate(self.nodes) if node.visible)
 
+    @cached_property
+    def has_fallback(self) -> bool:
+        return any(instance.automaton.has_fallback for instance in self.instances)
+
     def narrowed(self, products: Expr, where: Location | None = None) -> "Network":
         """The same family, with only the products that satisfy a condition."""
         constraints = (*self.features.constraints, products)

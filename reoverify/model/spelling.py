@@ -50,6 +50,10 @@ def listing(words: Iterable[str], most: int = 3) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def product_phrase(features: Iterable[str]) -> str:
+    return f"the product with {listing(list(features) or ['no features'], 20)}"
+
+
 def numbered(names: Iterable[str]) -> list[str]:
     """The first to bear a name keeps it, and later ones get `_2`, `_3` and so on."""
     found, repeats = dict[str, None](), Counter[str]()

@@ -176,6 +176,11 @@ def show_datum(value: Value, type: Type) -> str:
     return show(value, type) if size(type) > 1 else ""
 
 
+def show_flow(node: str, value: Value, type: Type) -> str:
+    """`A = 1`, or only `A` where the type leaves no choice."""
+    return f"{node} = {show(value, type)}" if size(type) > 1 else node
+
+
 def _show_json(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_show_json, value))}]"

@@ -16,7 +16,9 @@ class _TooLong(Exception):
 
 def normal_form(space: Space, members: Bdd, among: Bdd, levels: list[int]) -> NormalForm | None:
     """The shorter of the two forms, in the order of `levels`; None if both are very long."""
-    inside, outside = _without_needless_bits(space, members, among, levels)
+    # Only where `among` ties bits together is there any choice.
+    tied = among.support()
+    inside, outside = without_needless_bits(space, members, among - members, [k for k in reversed(levels) if k in tied])
     forms, most = list[NormalForm](), _MOST_CUBES
     for disjunctive, (lower, upper) in ((True, (inside, ~outside)), (False, (outside, ~inside))):
         try:
@@ -33,19 +35,16 @@ def normal_form(space: Space, members: Bdd, among: Bdd, levels: list[int]) -> No
     return disjunctive, sorted(cubes, key=lambda cube: [rank[level] for level, _ in cube])
 
 
-def _without_needless_bits(space: Space, members: Bdd, among: Bdd, levels: list[int]) -> tuple[Bdd, Bdd]:
-    """The members and the others, over as few bits as still tell them apart."""
-    inside, outside = members, among - members
-    # Only where `among` ties bits together is there any choice.
-    tied = among.support()
-    pending = [[level for level in levels if level in tied]]
+def without_needless_bits(space: Space, inside: Bdd, outside: Bdd, levels: list[int]) -> tuple[Bdd, Bdd]:
+    """Two disjoint sets, over as few of `levels` as still tell them apart. Earlier levels are given up first."""
+    pending = [levels]
     while pending:
         space.tidy()
         cube = space.cube(tried := pending.pop())
         if not inside.exists(cube) & outside.exists(cube):
             inside, outside = inside.exists(cube), outside.exists(cube)
         elif len(tried) > 1:
-            pending += [tried[: len(tried) // 2], tried[len(tried) // 2 :]]
+            pending += [tried[len(tried) // 2 :], tried[: len(tried) // 2]]
     return inside, outside
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from .covers import without_needless_bits
 from .diagrams import Bdd, Space
 from .regions import Region
 from .system import System
@@ -34,14 +35,13 @@ def dropped_steps(system: System, region: Region) -> Iterator[dict[int, bool]]:
 
 def _separating(space: Space, inside: Bdd, outside: Bdd, levels: Sequence[int]) -> Iterator[dict[int, bool]]:
     """Conjunctions that cover one set and miss the other. Where there is a choice, they avoid the earlier levels."""
-    support, needed = inside.support() | outside.support(), []
-    for level in (level for level in dict.fromkeys(levels) if level in support):
-        space.tidy()
-        wider, other = inside.exists(space.bit(level)), outside.exists(space.bit(level))
-        if wider & other:
-            needed.append(level)
-        else:
-            inside, outside = wider, other
+
+    def used(*sets: Bdd) -> list[int]:
+        support = set[int]().union(*(one.support() for one in sets))
+        return [level for level in dict.fromkeys(levels) if level in support]
+
+    inside, outside = without_needless_bits(space, inside, outside, used(inside, outside))
+    needed = used(inside, outside)
     while inside:
         space.tidy()
         member, bits, rivals = inside.least(), {}, outside

@@ -46,7 +46,7 @@ class Layout:
         self._network, self.samples = network, samples or {}
         self.line = line_up(network) if line is None else line
         self.levels = SPARE.stop
-        self._label_stride = 2 if any(one.automaton.has_fallback for one in network.instances) else 1
+        self._label_stride = 2 if network.has_fallback else 1
         self.features: dict[str, int] = {}
         self.nodes: dict[int, NodeBits] = {}
         self._interleaved, self._shares = interleaved_groups(network, self._scalars), shares(network)

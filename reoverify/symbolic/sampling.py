@@ -65,11 +65,10 @@ class _Copies:
             for transition in automaton.transitions:
                 self._transition(transition, automaton)
         # Several writers must agree, and the context rule asks whether two steps have the same datum.
-        contextual = any(automaton.has_fallback for automaton in self._ports)
         for position, node in enumerate(network.nodes):
             self._holders[position] = self._cells(node.type, 1)
             for cell in self._holders[position]:
-                cell.compared = contextual or any(rule.writers != ONE for rule in node.rules)
+                cell.compared = network.has_fallback or any(rule.writers != ONE for rule in node.rules)
         for condition in {one for node in network.nodes for one in (node.supplied, node.drained)}:
             self.read(condition, None)
         for instance in network.instances:

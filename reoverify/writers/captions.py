@@ -6,10 +6,10 @@ from textwrap import fill
 from ..model.automata import Automaton
 from ..model.modal import ModalNetwork
 from ..model.network import Network
-from ..model.spelling import listing
+from ..model.spelling import product_phrase
 from ..model.teams import Team
 from ..model.traces import Step, Trace, flow
-from ..model.types import Value, show, size
+from ..model.types import Value, show, show_flow, size
 
 TOKEN = "●"
 INTERNAL = "τ"
@@ -60,10 +60,7 @@ def step_caption(network: Network, step: Step, hidden: bool = False) -> list[str
         return [team_action(network, step)]
     if isinstance(network, ModalNetwork):
         return [network.spell(step)]
-    flows = [
-        f"{name} = {show(value, type)}" if size(type) > 1 else name for name, value, type in flow(network, step, hidden)
-    ]
-    return flows or [INTERNAL]
+    return [show_flow(*one) for one in flow(network, step, hidden)] or [INTERNAL]
 
 
 def team_action(team: Team, step: Step) -> str:
@@ -77,7 +74,6 @@ def team_action(team: Team, step: Step) -> str:
 
 def product_caption(network: Network, trace: Trace) -> str:
     """Empty for a single system."""
-    chosen = [name for name in network.features.names if name in trace.product]
     if not network.features.names:
         return ""
-    return f"in the product with {listing(chosen, 20) if chosen else 'no features'}"
+    return f"in {product_phrase(name for name in network.features.names if name in trace.product)}"

@@ -31,8 +31,7 @@ class Assembly:
         if isinstance(net, Parallel):
             return Net(net.shared, [self._numbered(part) for part in net.parts])
         if len(self._calls) >= limits.INSTANCES:
-            where = self._definitions.locate(net.name)
-            raise limits.too_many_instances(where)
+            raise limits.too_many_instances(self._definitions.locate(net.name))
         self._calls.append(net)
         return len(self._calls) - 1
 

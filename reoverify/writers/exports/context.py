@@ -32,7 +32,7 @@ _MOST_VALUES = 4_096
 
 def without_fallbacks(network: Network) -> Network:
     """The same states and steps. Instances and nodes keep their positions."""
-    return _Spelling(network).run() if any(i.automaton.has_fallback for i in network.instances) else network
+    return _Spelling(network).run() if network.has_fallback else network
 
 
 class _Spelling(Rebuilding):

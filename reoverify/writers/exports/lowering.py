@@ -62,7 +62,6 @@ def lowered(network: Network, native: Callable[[int], bool]) -> Network:
 class _Lowering(Rebuilding):
     def __init__(self, network: Network) -> None:
         super().__init__(network)
-        self._contextual = any(instance.automaton.has_fallback for instance in network.instances)
         self._signals: dict[str, tuple[int, bool]] = {}
 
     def run(self, native: Callable[[int], bool]) -> Network:
@@ -91,7 +90,7 @@ class _Lowering(Rebuilding):
     def _end(self, nodes: Sequence[int]) -> None:
         """Lets nodes fire without a reader. The context rule would take the environment there for a real one."""
         for node in nodes:
-            if self._contextual:
+            if self._network.has_fallback:
                 port = Port("A", False, self._nodes[node].type)
                 self._add(Automaton("Discard", (port,), (), (Transition(only([0])),)), [node])
             else:
@@ -101,7 +100,9 @@ class _Lowering(Rebuilding):
         """Makes an instance's presence a guard. Returns the nodes that no longer see whether it is present."""
         name, automaton, nodes, presence = self._instances[position]
         silence = dict.fromkeys(range(len(nodes)), False)
-        if self._contextual and any(list(port_sets(t.activity, len(nodes), silence)) for t in automaton.transitions):
+        if self._network.has_fallback and any(
+            list(port_sets(t.activity, len(nodes), silence)) for t in automaton.transitions
+        ):
             raise ContextChanges
         if presence is TRUE:
             return ()
@@ -123,7 +124,7 @@ class _Lowering(Rebuilding):
             self._instances[end.instance] = instance._replace(nodes=moved)
             ends.append((active(port), self._network.instances[end.instance].presence))
         rule = may_fire(node, ends[: len(writers)], ends[len(writers) :])
-        if self._contextual and rule is not FALSE and some([node.supplied, node.drained]) is not FALSE:
+        if self._network.has_fallback and rule is not FALSE and some([node.supplied, node.drained]) is not FALSE:
             raise ContextChanges
         data = [Expr("datum", node.type, value=port) for port in range(len(ports))]
         agreed = [some([negate(on), every([here, equal(datum, data[0])])]) for (on, here), datum in zip(ends, data[1:])]
