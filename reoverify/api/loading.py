@@ -9,7 +9,7 @@ from .. import limits
 from ..errors import InputError, Source
 from ..language.checker import as_condition
 from ..language.parsing import MODELS
-from ..language.scopes import Scope
+from ..language.rules import new_scope
 from ..language.sources import DISK, Sources
 from ..memory import size_in_bytes
 from ..model.network import Network, feature_names
@@ -95,7 +95,9 @@ def _narrowed(network: Network, product: str | None) -> Network:
         return network
     if not network.features.names:
         raise UnusedOption("--product", "usage", f"--product does not apply to {network.name}, which has no features")
-    scope = Scope(Source("--product", product), network.definitions).with_names(feature_names(network.features.names))
+    scope = new_scope(Source("--product", product), network.definitions).with_names(
+        feature_names(network.features.names)
+    )
     syntax = MODELS.parse(scope.source, "atom")
     try:
         return network.narrowed(as_condition(syntax, scope), scope.locate(syntax))

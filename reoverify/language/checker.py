@@ -1,10 +1,10 @@
 """The type checker: gives each piece of syntax its meaning, and folds what is constant.
 
-This module holds the entry points and coercions; the modules in `rules` add the rules.
+This module holds the entry points and coercions; the rules are in `rules`.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from .. import limits
 from ..errors import InputError
@@ -17,22 +17,13 @@ from .parsing import Syntax
 from .printing import unparse
 from .scopes import Cases, Missing, Reporter, Scope, Transitions, Untyped, members
 
-Rule = TypeVar("Rule", bound=Callable[[Syntax, Scope], Any])
-
-RULES: dict[str, Callable[[Syntax, Scope], Any]] = {}
 _MAY_BE_UNDEFINED = frozenset({"datum", "member", "index", "ite"})
 _DEPEND_ON_VALUES = ("index", "range", "not-constant")
 
 
-def rule(function: Rule) -> Rule:
-    """Makes a function the meaning of the grammar rule of the same name."""
-    RULES[function.__name__] = function
-    return function
-
-
 def meaning(syntax: Syntax, scope: Scope) -> Any:
     try:
-        meaning_of = RULES[syntax.data]
+        meaning_of = scope.rules[syntax.data]
     except KeyError:
         raise scope.error("type", f"'{unparse(syntax)}' is a formula, where a value is needed", syntax) from None
     return meaning_of(syntax, scope)

@@ -42,6 +42,9 @@ class Context(NamedTuple):
 
 _PLAIN = Context()
 
+Rules = Mapping[str, Callable[[Syntax, "Scope"], Any]]
+"""What gives each rule of the grammar its meaning. Scopes carry them, so that the checker need not import its rules."""
+
 
 class Scope(Origin):
     """Bindings, and the scope to ask when they lack a name.
@@ -49,11 +52,13 @@ class Scope(Origin):
     A meaning is an `int`, an `Expr`, a type, a `Function`, something `Untyped`, or a name of a network or script.
     """
 
-    __slots__ = ("bindings", "context", "outer")
+    __slots__ = ("bindings", "context", "model", "outer", "rules")
 
-    def __init__(self, source: Source, bindings: Mapping[Any, Any], outer: "Scope | None" = None) -> None:
-        self.source, self.bindings, self.outer = source, bindings, outer
+    def __init__(self, source: Source, rules: Rules, bindings: Mapping[Any, Any], outer: "Scope | None") -> None:
+        self.source, self.rules, self.bindings, self.outer = source, rules, bindings, outer
         self.context: Context = outer.context if outer else _PLAIN
+        self.model: Scope | None = outer.model if outer else None
+        """Within a formula: the names as they were before it bound any. Elsewhere None."""
 
     def get(self, name: str) -> Any:
         scope: Scope | None = self
@@ -68,11 +73,16 @@ class Scope(Origin):
         yield from self.outer.names() if self.outer else ()
 
     def with_names(self, bindings: Mapping[Any, Any]) -> "Scope":
-        return Scope(self.source, bindings, self)
+        return Scope(self.source, self.rules, bindings, self)
+
+    def for_formula(self) -> "Scope":
+        inner = self.with_names({})
+        inner.model = self
+        return inner
 
     def within(self, **changes: Any) -> "Scope":
-        changed = Scope(self.source, self.bindings, self.outer)
-        changed.context = self.context._replace(**changes)
+        changed = Scope(self.source, self.rules, self.bindings, self.outer)
+        changed.context, changed.model = self.context._replace(**changes), self.model
         return changed
 
 

@@ -9,6 +9,7 @@ from ..errors import Source
 from ..language.checker import as_condition, meaning
 from ..language.parsing import MODELS, Syntax
 from ..language.printing import unparse
+from ..language.rules import new_scope
 from ..language.rules.ranges import turns_of
 from ..language.rules.selection import ATOM_WORDS, as_port
 from ..language.scopes import Scope
@@ -24,7 +25,7 @@ _TEMPORAL = ("prefix", "binary", "quantified", "matched", "strategic")
 
 
 def formula_scope(network: Network, source: Source) -> Scope:
-    return Scope(source, ATOM_WORDS).with_names(network.definitions).with_names(network.names)
+    return new_scope(source, ATOM_WORDS).with_names(network.definitions).with_names(network.names).for_formula()
 
 
 def parse_atom(scope: Scope, span: Span) -> Syntax:

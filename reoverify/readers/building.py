@@ -10,7 +10,7 @@ from ..errors import InputError, Location, Source
 from ..language.checker import as_expr
 from ..language.encoding.terms import has_queue
 from ..language.parsing import MODELS
-from ..language.scopes import Scope
+from ..language.rules import new_scope
 from ..model.automata import Automaton
 from ..model.expressions import constant
 from ..model.network import (
@@ -57,7 +57,7 @@ class Library:
         """The value of `Data` that a text spells, if there is one."""
         source = Source("value", text)
         try:
-            found = as_expr(MODELS.parse(source, "atom"), Scope(source, {"Data": self.data}), self.data)
+            found = as_expr(MODELS.parse(source, "atom"), new_scope(source, {"Data": self.data}), self.data)
         except InputError:
             return None
         return found.value if found.op == "const" and fits(found.value, self.data) else None

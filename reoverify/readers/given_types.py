@@ -8,8 +8,8 @@ from typing import Any
 from ..errors import InputError, Source
 from ..language.checker import as_type
 from ..language.parsing import MODELS
+from ..language.rules import new_scope
 from ..language.rules.datatypes import enum_constants
-from ..language.scopes import Scope
 from ..model.network import Network
 
 
@@ -23,7 +23,7 @@ def with_types(network: Network, given: Mapping[str, str]) -> Network:
             advice = "use --data-domain to change Data" if name == "Data" else "choose another name"
             raise InputError("usage", f"--type {name}: the model defines '{name}' already", None, advice)
         source = Source(f"--type {name}", text)
-        definitions[name] = as_type(MODELS.parse(source, "type"), Scope(source, definitions))
+        definitions[name] = as_type(MODELS.parse(source, "type"), new_scope(source, definitions))
     # A value that no label has must still be known. One that two enums share takes its type from its place.
     constants = [item for name in given for item in enum_constants(definitions[name]).items()]
     owners = Counter(name for name, _ in constants)

@@ -9,6 +9,7 @@ from .. import limits
 from ..errors import InputError, Location, Source
 from ..language.checker import as_type
 from ..language.parsing import MODELS
+from ..language.rules import new_scope
 from ..language.scopes import Scope
 from ..language.sources import DISK, Sources
 from ..model.types import Type
@@ -50,4 +51,4 @@ class ReadOptions(NamedTuple):
         if self.data_domain is None:
             return None
         source = Source("--data-domain", self.data_domain)
-        return as_type(MODELS.parse(source, "type"), Scope(source, {}, outer))
+        return as_type(MODELS.parse(source, "type"), new_scope(source, {}, outer))

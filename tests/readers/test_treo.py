@@ -16,7 +16,7 @@ from reoverify.interpreter.graph import explore
 from reoverify.interpreter.product_state import ProductState
 from reoverify.language.checker import as_condition
 from reoverify.language.parsing import MODELS
-from reoverify.language.scopes import Scope
+from reoverify.language.rules import new_scope
 from reoverify.model.evaluation import Fault
 from reoverify.readers import read_file, read_text
 from reoverify.readers.options import ReadOptions
@@ -205,7 +205,7 @@ def test_formulas_can_name_cells_and_buffers(domain, value):
     here = ProductState(network, frozenset(), explore(network).initial[0])
 
     def holds(text):
-        scope = Scope(Source("atom", text), {**network.definitions, **network.names})
+        scope = new_scope(Source("atom", text), {**network.definitions, **network.names})
         return here.holds(as_condition(MODELS.parse(scope.source, "atom"), scope))
 
     assert holds(f"cell[1].x == {value} & cell[0].y == {value} & cell[0].z == null & cell[0].z != {value}")

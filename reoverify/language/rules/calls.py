@@ -8,7 +8,7 @@ from ...model.expressions import TRUE, Expr, constant
 from ...model.network import NodeName
 from ...model.types import NUMBER, EnumType, QueueType, SetType, StructType, Type, default
 from ...supervision import checkpoint
-from ..checker import as_expr, as_type, check_unused, limit_terms, meaning, rule
+from ..checker import as_expr, as_type, check_unused, limit_terms, meaning
 from ..parsing import Syntax, present
 from ..scopes import Function, Let, Scope
 from .datatypes import distinct
@@ -34,7 +34,6 @@ def define_function(syntax: Syntax, scope: Scope) -> Function:
     return Function(str(name), tuple(types.items()), result_type, body, scope, calls, uses_default)
 
 
-@rule
 def call(syntax: Syntax, scope: Scope) -> Any:
     word, *arguments = present(syntax.children)
     function = scope.get(word)

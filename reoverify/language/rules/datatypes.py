@@ -9,13 +9,12 @@ from ...errors import LimitError, did_you_mean
 from ...model import types
 from ...model.expressions import LEAF_OPS, Expr, constant, mentioned, subexpressions
 from ...model.types import ArrayType, EnumType, IntType, KeyedType, SetType, StructType, Type, UnionType
-from ..checker import as_number, as_type, meaning, rule, typed
+from ..checker import as_number, as_type, meaning, typed
 from ..parsing import Syntax
 from ..printing import unparse
 from ..scopes import Scope
 
 
-@rule
 def int_type(syntax: Syntax, scope: Scope) -> Type:
     low, high = (as_number(bound, scope) for bound in syntax.children[1:])
     if low > high:
@@ -23,22 +22,18 @@ def int_type(syntax: Syntax, scope: Scope) -> Type:
     return within_limit(IntType(low, high), syntax, scope)
 
 
-@rule
 def enum_type(syntax: Syntax, scope: Scope) -> Type:
     return EnumType(distinct(syntax.children, scope))
 
 
-@rule
 def struct_type(syntax: Syntax, scope: Scope) -> Type:
     return within_limit(StructType(*_members(syntax, scope)), syntax, scope)
 
 
-@rule
 def union_type(syntax: Syntax, scope: Scope) -> Type:
     return within_limit(UnionType(*_members(syntax, scope)), syntax, scope)
 
 
-@rule
 def container_type(syntax: Syntax, scope: Scope) -> Type:
     word, content, capacity = syntax.children
     if (word, capacity is None) not in (("set", True), ("queue", False)):

@@ -23,7 +23,7 @@ from ...model.types import (
     queue_of,
     size,
 )
-from ..checker import as_expr, meaning, rule, typed
+from ..checker import as_expr, meaning, typed
 from ..encoding.containers import queue, with_members
 from ..parsing import Syntax, present
 from ..printing import unparse
@@ -46,12 +46,10 @@ def _typed(items: Items, type: Type | None) -> list[Expr]:
     return [typed(*item, type) for item in items]
 
 
-@rule
 def array(syntax: Syntax, scope: Scope) -> Untyped:
     return Untyped(partial(_array, _read(syntax.children, scope), None), unparse(syntax))
 
 
-@rule
 def comprehension(syntax: Syntax, scope: Scope) -> Untyped:
     body, word, _, over = syntax.children
     # Even where only names and types matter, the length is part of the type.
@@ -75,7 +73,6 @@ def _array(items: Items, key: Type | None, type: Type | None) -> Expr:
     return fold(Expr("tuple", own, elements))
 
 
-@rule
 def record(syntax: Syntax, scope: Scope) -> Expr | Untyped:
     name, *entries = present(syntax.children)
     if isinstance(type := scope.get(name), StructType | UnionType) and not isinstance(type, QueueType):

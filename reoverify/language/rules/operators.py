@@ -10,7 +10,7 @@ from ...model.evaluation import ARITHMETIC, COMPARISONS, fold
 from ...model.expressions import ARITHMETIC_OPS, RELATION_OPS, TRUE, Expr, Op, conjoin, constant, disjoin, negate
 from ...model.network import NodeName
 from ...model.types import BOOL, NUMBER, EnumType, IntType, QueueType, SetType, Type
-from ..checker import as_condition, check_unused, connected, meaning, rule, typed
+from ..checker import as_condition, check_unused, connected, meaning, typed
 from ..encoding.containers import combined, converted, subset, wider, with_members
 from ..encoding.terms import outside
 from ..parsing import Syntax
@@ -22,12 +22,10 @@ _RELATIONS: dict[str, Op] = {**RELATION_OPS, "≠": "ne", "≤": "le", "≥": "l
 _MIRRORED = (">", ">=", "≥")
 
 
-@rule
 def number(syntax: Syntax, scope: Scope) -> int:
     return int(syntax.children[0])
 
 
-@rule
 def negative(syntax: Syntax, scope: Scope) -> int | Expr:
     operand = meaning(syntax.children[0], scope)
     if isinstance(operand, int):
@@ -35,7 +33,6 @@ def negative(syntax: Syntax, scope: Scope) -> int | Expr:
     return fold(Expr("neg", NUMBER, (typed(operand, syntax.children[0], scope, NUMBER),)))
 
 
-@rule
 def arithmetic(syntax: Syntax, scope: Scope) -> int | Expr | Untyped:
     left, sign, right = syntax.children
     first, second = meaning(left, scope), meaning(right, scope)
@@ -88,7 +85,6 @@ def _bounded(result: int, sign: Syntax, scope: Scope) -> int:
     return result
 
 
-@rule
 def compare(syntax: Syntax, scope: Scope) -> Expr:
     left, sign, right = syntax.children
     if sign in _MIRRORED:
@@ -135,38 +131,31 @@ def _sureness(found: Any) -> int:
     return 4 if isinstance(found, Cases) else 3 if isinstance(found, NodeName) else 2
 
 
-@rule
 def negation(syntax: Syntax, scope: Scope) -> Expr:
     return negate(as_condition(syntax.children[-1], scope))
 
 
-@rule
 def conjunction(syntax: Syntax, scope: Scope) -> Expr:
     return connected(conjoin, as_condition, syntax.children, scope)
 
 
-@rule
 def disjunction(syntax: Syntax, scope: Scope) -> Expr:
     return connected(disjoin, as_condition, syntax.children, scope)
 
 
-@rule
 def implies(syntax: Syntax, scope: Scope) -> Expr:
     premise, conclusion = syntax.children
     return connected(disjoin, as_condition, [Tree("negation", [None, premise]), conclusion], scope)
 
 
-@rule
 def xor(syntax: Syntax, scope: Scope) -> Expr:
     return fold(Expr("xor", BOOL, tuple(as_condition(part, scope) for part in syntax.children)))
 
 
-@rule
 def iff(syntax: Syntax, scope: Scope) -> Expr:
     return negate(xor(syntax, scope))
 
 
-@rule
 def conditional(syntax: Syntax, scope: Scope) -> Any:
     test, left, right = syntax.children
     condition = as_condition(test, scope)

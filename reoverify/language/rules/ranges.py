@@ -10,7 +10,7 @@ from ...model.evaluation import fold
 from ...model.expressions import FALSE, TRUE, Expr, conjoin, constant, disjoin, implies
 from ...model.types import BOOL, NUMBER, EnumType, IntType, QueueType, SetType, Type, Value, set_of, size, values
 from ...supervision import checkpoint
-from ..checker import as_condition, as_expr, as_number, limit_terms, meaning, rule, typed
+from ..checker import as_condition, as_expr, as_number, limit_terms, meaning, typed
 from ..encoding.containers import contains
 from ..encoding.containers import membership as held_by
 from ..encoding.terms import choice, count, outside, same, strict
@@ -96,7 +96,6 @@ def turns_of(ranged: Syntax, scope: Scope) -> Iterator[Turn]:
     return turns(ranged.children[1], ranged.children[3], scope)
 
 
-@rule
 def ranged(syntax: Syntax, scope: Scope) -> Expr:
     kind, body = syntax.children[0], syntax.children[-1]
     if kind == "SUM":
@@ -110,7 +109,6 @@ def ranged(syntax: Syntax, scope: Scope) -> Expr:
     return (disjoin if kind == "OR" else count)(map(conjoin, cases))
 
 
-@rule
 def membership(syntax: Syntax, scope: Scope) -> Expr:
     left, word, right = syntax.children
     if right.data == "exactly":

@@ -24,7 +24,7 @@ from ...model.types import (
     default,
 )
 from ...supervision import checkpoint
-from ..checker import as_condition, as_expr, meaning, never_undefined, rule, typed
+from ..checker import as_condition, as_expr, meaning, never_undefined, typed
 from ..encoding.containers import item_position, items
 from ..encoding.terms import element, fault, key_position
 from ..parsing import MODELS, Syntax, inside, present
@@ -37,7 +37,7 @@ ALWAYS_KNOWN = {"true": TRUE, "false": FALSE, "bool": BOOL}
 STEP_WORDS = {"dataflow": negate(only([])), "epsilon": only([]), "step": TRUE}
 """What an I/O guard can say of all of its module's ports."""
 ATOM_WORDS = STEP_WORDS | {
-    **dict.fromkeys(("epsilon", "{}"), conjoin([only([]), negate(STOPPED)])),
+    "epsilon": conjoin([only([]), negate(STOPPED)]),
     "step": negate(STOPPED),
     "stopped": STOPPED,
     "deadlock": DEADLOCK,
@@ -52,7 +52,6 @@ class _Data:
         self.ports = ports
 
 
-@rule
 def name(syntax: Syntax, scope: Scope) -> Any:
     word = syntax.children[0].value
     if (found := scope.get(word)) is not None:
@@ -93,7 +92,6 @@ def _unbound(word: Token, type: Type | None, scope: Scope) -> Expr:
     )
 
 
-@rule
 def quoted(syntax: Syntax, scope: Scope) -> Any:
     token = syntax.children[0]
     if (found := scope.get(token[1:-1])) is not None:
@@ -105,7 +103,6 @@ def quoted(syntax: Syntax, scope: Scope) -> Any:
     return Untyped(content, str(token))
 
 
-@rule
 def datum(syntax: Syntax, scope: Scope) -> Any:
     return _datum_of(name(Tree("name", syntax.children[1:]), scope), syntax, scope)
 
@@ -142,7 +139,6 @@ def as_ports(found: Any, syntax: Syntax, scope: Scope) -> list[int]:
     return [as_port(one, syntax, scope).position for one in several]
 
 
-@rule
 def exactly(syntax: Syntax, scope: Scope) -> Expr:
     return _exactly([(part, meaning(part, scope)) for part in present(syntax.children[1:])], [], scope)
 
@@ -155,7 +151,7 @@ def _exactly(listed: list[tuple[Syntax, Any]], ports: list[int], scope: Scope) -
         if isinstance(found, Missing):
             return conjoin([_exactly(listed[position:], ports, scope), fault(found.message, BOOL, found.where)])
         ports = [*ports, *as_ports(found, part, scope)]
-    return only(ports) if ports else scope.get("{}") or only([])
+    return ATOM_WORDS["epsilon"] if scope.model and not ports else only(ports)
 
 
 def _select(whole: Any, key: str | int, syntax: Syntax, scope: Scope) -> Any:
@@ -188,7 +184,6 @@ def _stand_in(choices: Mapping[Any, Any], key: str | int, syntax: Syntax, scope:
     return next((members(element)[key] for element in elements if key in members(element)), None)
 
 
-@rule
 def member(syntax: Syntax, scope: Scope) -> Any:
     return member_of(meaning(syntax.children[0], scope), syntax, scope)
 
@@ -209,7 +204,6 @@ def member_of(whole: Any, syntax: Syntax, scope: Scope) -> Any:
     return fold(Expr("member", type.parts[position], (expr,), position))
 
 
-@rule
 def index(syntax: Syntax, scope: Scope) -> Any:
     return _element(meaning(syntax.children[0], scope), syntax, scope)
 
@@ -261,6 +255,6 @@ def _settled(cases: Cases, syntax: Syntax, scope: Scope) -> Cases | Expr:
 
 
 def enabled(syntax: Syntax, scope: Scope) -> Expr:
-    if scope.get("{}") is None:
+    if not scope.model:
         raise scope.error("type", "enabled(…) belongs in formulas; a model cannot look ahead", syntax)
     return is_enabled(as_condition(syntax, scope))

@@ -8,6 +8,7 @@ from lark import Token
 
 from ...errors import InputError, Location, Source, did_you_mean
 from ...language.parsing import Grammar, Syntax
+from ...language.rules import new_scope
 from ...language.scopes import Scope
 from ...model.automata import Automaton, Port, Transition
 from ...model.expressions import TRUE, Expr, active, conjoin, conjuncts, disjoin, negate, only
@@ -39,7 +40,7 @@ class _Component(NamedTuple):
 
 
 def read(source: Source, options: ReadOptions) -> Team:
-    scope = Scope(source, {})
+    scope = new_scope(source, {})
     definitions, sections = _sort(_GRAMMAR.parse(source).children, scope)
     features = Features(scope)
     model = features.expression(sections["feature_model"].children[1]) if "feature_model" in sections else TRUE

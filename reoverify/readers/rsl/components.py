@@ -10,6 +10,7 @@ from typing import Any
 from ...errors import InputError, Source, did_you_mean
 from ...language.checker import meaning, typed
 from ...language.parsing import MODELS, Syntax, present
+from ...language.rules import new_scope
 from ...language.rules.datatypes import distinct
 from ...language.scopes import Function, Scope, Untyped
 from ...language.sources import packaged
@@ -89,7 +90,7 @@ class Components:
             suggestion = did_you_mean(name, [*own, *_library_index()])
             raise scope.error("unknown-name", f"there is no module or circuit '{name}'", name, suggestion)
         source, definitions = _library_file(_library_index()[name])
-        return definitions[name], Scope(source, dict.fromkeys(("Data", "Any"), self._declarations.data))
+        return definitions[name], new_scope(source, dict.fromkeys(("Data", "Any"), self._declarations.data))
 
     def _instantiate(
         self, definition: Syntax, home: Scope, arguments: list[Any], use: Syntax, scope: Scope

@@ -13,6 +13,7 @@ from ...language.checker import as_condition, as_expr, as_number, as_type, meani
 from ...language.collecting import Errors
 from ...language.parsing import MODELS, Syntax
 from ...language.recovery import Gap
+from ...language.rules import new_scope
 from ...language.rules.calls import define_function
 from ...language.rules.datatypes import enum_constants, indices
 from ...language.scopes import Scope, Untyped
@@ -55,7 +56,7 @@ class Declarations(Mapping[str, Any]):
             self.properties, self.fairness = read_claims(self._claims, self.scope(source))
 
     def scope(self, source: Source) -> Scope:
-        return Scope(source, self)
+        return new_scope(source, self)
 
     def __iter__(self) -> Iterator[str]:
         return iter({**self._enum_names, **self._declared, **self._meanings})

@@ -81,7 +81,7 @@ class Propositions:
         return str(word), definition
 
     def _define_late(self, statement: Syntax, numbers: Names) -> None:
-        self._define(statement, with_words(self._variables.scope, ATOM_WORDS).with_names(numbers))
+        self._define(statement, with_words(self._variables.scope, ATOM_WORDS).with_names(numbers).for_formula())
 
     def _define(self, statement: Syntax, scope: Scope) -> None:
         name, definition = self._parsed(statement)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ...errors import InputError, Location, Source, did_you_mean
+from ...language.rules import new_scope
 from ...language.scopes import Scope
 from ...model.network import Network
 from ...model.types import Type
@@ -19,7 +20,7 @@ from .terms import Bindings, Constant, Terms
 def read(source: Source, options: ReadOptions) -> Network:
     known, builder = Files(source, options).scope, Builder(Library(options))
     data = builder.library.data
-    choice = Scope(Source("--system", options.system or _default_system(known)), known.bindings)
+    choice = new_scope(Source("--system", options.system or _default_system(known)), known.bindings)
     syntax = TREO.parse(choice.source, "system")
     definition = lookup(syntax, choice)
     arguments = [Terms(choice, data).value(term, {}) for term in syntax.children[1].children]
@@ -64,4 +65,4 @@ def _defined(name: str, text: str, data: Type) -> Constant:
     if text.isidentifier():
         return text
     source = Source(f"-D {name}", text)
-    return Terms(Scope(source, {}), data).value(TREO.parse(source, "value").children[0], {})
+    return Terms(new_scope(source, {}), data).value(TREO.parse(source, "value").children[0], {})

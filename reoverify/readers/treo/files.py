@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...errors import Location, Source, did_you_mean
 from ...language.parsing import Syntax
+from ...language.rules import new_scope
 from ...language.rules.datatypes import distinct
 from ...language.scopes import Scope
 from ...language.sources import packaged
@@ -42,7 +43,7 @@ class Files:
     def _load(self, source: Source, tree: Syntax) -> tuple[dict[str, Definition], Scope]:
         """The file's own definitions, and all that it can name. Its own hide those that it imports."""
         known: dict[str, Definition] = {}
-        scope = Scope(source, known)
+        scope = new_scope(source, known)
         own = _definitions(tree, scope, False)
         for dotted in tree.children[1].children:
             found = self._import(dotted, scope)
@@ -110,5 +111,5 @@ def _definitions(tree: Syntax, scope: Scope, in_library: bool) -> dict[str, Defi
 def _library() -> dict[str, Definition]:
     source = Source("<builtin>/library.treo", packaged("readers/treo/library.treo"))
     known: dict[str, Definition] = {}
-    known |= _definitions(parse_file(source), Scope(source, known), True)
+    known |= _definitions(parse_file(source), new_scope(source, known), True)
     return known
