@@ -22,8 +22,11 @@ def lsp(includes: tuple[str, ...], stdio: bool) -> None:
     """
     if not find_spec("pygls"):
         raise InputError("missing-extra", "lsp needs the extra 'lsp' (pygls)", None, "pip install 'reoverify[lsp]'")
+    from ..editor.analysis import warm_up
     from ..editor.requests import language_server
 
+    warm_up()
+    gc.freeze()
     # Other commands end too soon for garbage to matter.
     gc.set_threshold(50_000, 10, 10)
     # pygls closes the stream that it is given.

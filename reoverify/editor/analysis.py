@@ -16,6 +16,25 @@ from .pieces import parse_in_pieces
 from .symbols import Symbol
 
 _SECONDS = 10
+_SAMPLE = """
+CONST n = 2;
+TYPE Data = int(0, n - 1);
+MODULE Cell {
+  in: a;
+  out: b;
+  var: enum{idle, busy} mode := idle;
+  var: Data[n] held;
+  ap: free <=> mode == idle;
+  free -[ {a} ]-> held[0] := #a & mode := busy;
+  !free & (held[1] < 1 | true) -[ {b} & #b == held[0] ]-> mode := idle;
+}
+CIRCUIT main {
+  for (i = 0; i < n; i = i + 1) { cell[i] = new Cell(link[i]; link[i + 1]); }
+  last = new FIFO1(link[n]; get);
+}
+PROPERTY served: LTL G (link[0] -> F get);
+PROPERTY home: CTL AG EF cell[0].free;
+"""
 
 
 class Analysis(NamedTuple):
@@ -37,6 +56,11 @@ class Analysis(NamedTuple):
         return "\n".join(
             f"{name} = {defined[name]}" for name in dict.fromkeys(named) if isinstance(defined.get(name), Type)
         )
+
+
+def warm_up() -> None:
+    """Imports, parsers and lexers load on first use, which should not be the user's first file."""
+    analyse(Source("sample.rsl", _SAMPLE), ReadOptions())
 
 
 def analyse(source: Source, options: ReadOptions) -> Analysis:
