@@ -1,6 +1,7 @@
 """Syntax trees back to text, with the parentheses that show their grouping."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from lark import Tree
@@ -28,10 +29,33 @@ _PREFIXED = ("prefix", "matched", "strategic", "modal")
 _ON_VALUES = ("compare", "membership", "arithmetic", "negative", "member", "index", "repeat")
 
 
-def unparse(syntax: Any, mu: bool = False) -> str:
-    """A rule that is not known here prints as its tokens. The mu-calculus spells its connectives as mCRL2 does."""
-    if not isinstance(syntax, Tree):
-        return " ".join(str(syntax).split())
+class Printer:
+    """Spells each subtree once, for a reader that captions every level of a formula. The trees must not change."""
+
+    def __init__(self, mu: bool = False) -> None:
+        self._mu = mu
+        self._known: dict[int, tuple[Any, str]] = {}
+        """By id, with the tree, so that no other takes its id."""
+
+    def __call__(self, syntax: Any) -> str:
+        if not isinstance(syntax, Tree):
+            return " ".join(str(syntax).split())
+        if id(syntax) not in self._known:
+            self._known[id(syntax)] = syntax, _spelled(syntax, self._mu, self.__call__)
+        return self._known[id(syntax)][1]
+
+
+def unparse(syntax: Any) -> str:
+    return Printer()(syntax)
+
+
+def unparse_mu(syntax: Any) -> str:
+    """The mu-calculus spells its connectives as mCRL2 does."""
+    return Printer(mu=True)(syntax)
+
+
+def _spelled(syntax: Any, mu: bool, text: Callable[[Any], str]) -> str:
+    """A rule that is not known here prints as its tokens."""
     rule, children, infix = str(syntax.data), present(syntax.children), _MU_INFIX if mu else _INFIX
 
     if mu and rule in infix and rule != "implies":
@@ -39,7 +63,7 @@ def unparse(syntax: Any, mu: bool = False) -> str:
 
     def operand(child: Any) -> str:
         loose = isinstance(child, Tree) and (child.data in _LOOSE or _is_unclear(child, rule, child is children[-1]))
-        return f"({unparse(child, mu)})" if loose else unparse(child, mu)
+        return f"({text(child)})" if loose else text(child)
 
     if rule in _ENCLOSED:
         return " ".join(_written([syntax]).split())
@@ -54,10 +78,10 @@ def unparse(syntax: Any, mu: bool = False) -> str:
     if rule == "negation":
         return f"!{operand(children[-1])}"
     if rule in ("modal", "fixpoint", "quantifier"):
-        inner = [unparse(child, mu) for child in children[:-1]]
+        inner = [text(child) for child in children[:-1]]
         head = "".join(inner) if rule == "modal" else f"{inner[0]} {''.join(inner[1:])}."
         return f"{head} {operand(children[-1])}"
-    first, *rest = [unparse(child, mu) for child in children] or [""]
+    first, *rest = [text(child) for child in children] or [""]
     match rule:
         case "call" | "int_type":
             return f"{first}({', '.join(rest)})"
@@ -119,7 +143,3 @@ def _repetition(pieces: list[Any]) -> str:
         text += _stream(piece) if is_stream else written
         outline += "()" if nested else re.sub('"[^"]*"', "()", written)
     return " ".join(text.split())
-
-
-def unparse_mu(syntax: Any) -> str:
-    return unparse(syntax, mu=True)

@@ -7,7 +7,7 @@ from lark import Token, Tree
 
 from ...language.checker import check_unused, meaning
 from ...language.parsing import Grammar, Syntax
-from ...language.printing import unparse
+from ...language.printing import Printer
 from ...language.rules.ranges import turns_of
 from ...language.rules.selection import as_ports
 from ...language.scopes import Scope
@@ -65,7 +65,7 @@ def _question(tree: Syntax, scope: Scope, fair: Formula) -> Question:
     strategic = any(part.data == "strategic" for part in tree.iter_subtrees())
     states = _States(tree, TRUE if strategic else fair)
     return Question(
-        unparse(tree), states.of(tree, scope), united(states.premises(tree, scope), states.occurs), not strategic
+        states.text(tree), states.of(tree, scope), united(states.premises(tree, scope), states.occurs), not strategic
     )
 
 
@@ -111,11 +111,12 @@ class _States:
     def __init__(self, tree: Syntax, fair: Formula) -> None:
         self._temporal, self._fair = temporal_parts(tree), fair
         self._known: dict[tuple[int, Scope], Formula] = {}
+        self.text = Printer()
 
     def of(self, syntax: Syntax, scope: Scope) -> Formula:
         if (key := (id(syntax), scope)) not in self._known:
             found = self._translate(syntax, scope)
-            self._known[key] = claimed(found, unparse(syntax)) if id(syntax) in self._temporal else found
+            self._known[key] = claimed(found, self.text(syntax)) if id(syntax) in self._temporal else found
         return self._known[key]
 
     def _translate(self, syntax: Syntax, scope: Scope) -> Formula:
@@ -210,7 +211,7 @@ class _States:
             elif part.data == "implies" and (always or id(part) in self._temporal):
                 first = self.of(part.children[0], inner)
                 if always:
-                    yield part, unparse(part.children[0]), _Case(first, always)
+                    yield part, self.text(part.children[0]), _Case(first, always)
                 if first is not FALSE:
                     yield from self.premises(part.children[1], inner, always)
             elif part.data == "matched" and part.children[0] == "A":
@@ -218,7 +219,7 @@ class _States:
                 if stream.data == "bracketed" and self.of(goal, inner) is not FALSE:
                     yield (
                         part,
-                        unparse(stream),
+                        self.text(stream),
                         _Case(self._matched(read_stream(stream, inner), TRUE, some=True), always),
                     )
 
