@@ -3,11 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 from xml.parsers import expat
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser
 
 from .. import limits
 from ..errors import InputError, Location, Source
@@ -21,23 +17,27 @@ _NOT_TEXT = "\ufdd0"
 @dataclass(eq=False, slots=True)
 class Element:
     tag: str
-    """Without its namespace."""
+    """Without its prefix."""
     attributes: dict[str, str]
+    """Their names keep their prefixes, as in `xmi:id`."""
     where: Location
     children: list["Element"] = field(default_factory=list)
     pieces: list[tuple[str, int]] = field(default_factory=list)
     """The text directly inside it, with offsets. No piece spans two lines."""
 
     def get(self, attribute: str) -> str:
-        return _checked(self.attributes.get(attribute, ""), self.where).strip()
+        return self.verbatim(attribute).strip()
+
+    def verbatim(self, attribute: str) -> str:
+        return _checked(self.attributes.get(attribute, ""), self.where)
 
     def required(self, attribute: str) -> str:
         if not (value := self.get(attribute)):
             raise self.error("syntax", f"<{self.tag}> needs the attribute '{attribute}'")
         return value
 
-    def all(self, tag: str) -> list["Element"]:
-        return [child for child in self.children if child.tag == tag]
+    def all(self, *tags: str) -> list["Element"]:
+        return [child for child in self.children if child.tag in tags]
 
     def one(self, tag: str) -> "Element":
         if not (found := self.all(tag)):
@@ -77,46 +77,41 @@ def parse(source: Source) -> Element:
 
 
 class _Builder:
-    """The parser's target: it calls `start`, `data` and `end`."""
-
     def __init__(self, source: Source) -> None:
         # Editors and scripts leave blank lines before the XML declaration, where the standard allows none.
         text = re.sub(UNDECODED, _NOT_TEXT, source.text).lstrip()
         self._source, self._bytes = source, text.encode()
         self._passed_bytes, self._passed_characters = 0, len(source.text) - len(text)
         self._open = [Element("", {}, Location(source, 0))]
-        self._parser = DefusedXMLParser(target=self, encoding="utf-8", forbid_dtd=True)
-        self._expat: Any = self._parser.parser
-        self._expat.buffer_text = False
+        self._parser = parser = expat.ParserCreate("utf-8")
+        parser.StartElementHandler, parser.EndElementHandler = self._start, lambda _: self._open.pop()
+        parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = self._text, self._refuse_doctype
 
     def root(self) -> Element:
         try:
-            self._parser.feed(self._bytes)
-            self._parser.close()
-        except DefusedXmlException:
-            message = "a DOCTYPE is refused, because a DTD can declare entities"
-            raise InputError("unsupported", message, self._here(), "remove it") from None
-        except SyntaxError:
-            message = f"this is not well-formed XML: {expat.ErrorString(self._expat.ErrorCode)}"
+            self._parser.Parse(self._bytes, True)
+        except expat.ExpatError as error:
+            message = f"this is not well-formed XML: {expat.ErrorString(error.code)}"
             raise InputError("syntax", message, self._here()) from None
         return self._open[0].children[0]
 
     def _here(self) -> Location:
         """Expat counts bytes, and a Location counts characters."""
-        reached = max(self._expat.CurrentByteIndex, self._passed_bytes)
+        reached = max(self._parser.CurrentByteIndex, self._passed_bytes)
         self._passed_characters += len(self._bytes[self._passed_bytes : reached].decode(errors="ignore"))
         self._passed_bytes = reached
         return Location(self._source, self._passed_characters)
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        element = Element(tag.rpartition("}")[2], attributes, self._here())
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        element = Element(tag.rpartition(":")[2], attributes, self._here())
         if len(self._open) > limits.NESTING:
             raise limits.too_deep(element.where)
         self._open[-1].children.append(element)
         self._open.append(element)
 
-    def data(self, text: str) -> None:
+    def _text(self, text: str) -> None:
         self._open[-1].pieces.append((text, 0 if text.isspace() else self._here().offset))
 
-    def end(self, tag: str) -> None:
-        self._open.pop()
+    def _refuse_doctype(self, *_: object) -> None:
+        message = "a DOCTYPE is refused, because a DTD can declare entities"
+        raise InputError("unsupported", message, self._here(), "remove it")

@@ -6,6 +6,7 @@ from ..building import Builder, Library
 from ..options import ReadOptions
 from .module import Module
 from .translation import Translation
+from .xmi import name_of
 
 
 def read(source: Source, options: ReadOptions) -> Network:
@@ -13,4 +14,4 @@ def read(source: Source, options: ReadOptions) -> Network:
     connector, network = module.system(options.system)
     builder = Builder(Library(options))
     Translation(module, builder).add_system(network)
-    return builder.network(connector.name or f"connector {module.connectors.index(connector) + 1}")
+    return builder.network(name_of(connector) or f"connector {module.connectors.index(connector) + 1}")

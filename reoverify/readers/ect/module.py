@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from ...errors import InputError, Location, Source, did_you_mean
 from ...model.union_find import UnionFind
-from .xmi import Document, Element, in_document_order
+from ..xml import Element
+from .xmi import Document, in_document_order, kind_of, name_of, setting
 
 _COMPONENTS = ("Component", "components")
 """EMF leaves out the type of a plain component, so its tag is all there is."""
@@ -24,23 +25,23 @@ class Part(NamedTuple):
 
     @property
     def is_component(self) -> bool:
-        return self.element.kind in _COMPONENTS
+        return kind_of(self.element) in _COMPONENTS
 
     @property
     def copied(self) -> str | None:
         """The name of the connector that a `#Name` component stands for."""
-        type = self.element.setting("type") if self.is_component else ""
+        type = setting(self.element, "type") if self.is_component else ""
         return type[1:].strip() if type.startswith("#") else None
 
     @property
     def always_ready(self) -> bool:
-        return self.element.kind in ("Writer", "Reader") or (self.is_component and self.copied is None)
+        return kind_of(self.element) in ("Writer", "Reader") or (self.is_component and self.copied is None)
 
 
 class Module:
     def __init__(self, source: Source) -> None:
         self._document = Document(source)
-        modules = [root for root in self._document.roots if root.kind == "Module"]
+        modules = [root for root in self._document.roots if kind_of(root) == "Module"]
         if len(modules) != 1:
             where = modules[1].where if modules else Location(source, 0)
             raise InputError("syntax", f"an ECT file holds one Module element, and this has {len(modules)}", where)
@@ -48,7 +49,7 @@ class Module:
         self.connectors = self._element.all("connectors")
         self._by_name: dict[str, list[Element]] = {}
         for connector in self.connectors:
-            self._by_name.setdefault(connector.name.strip(), []).append(connector)
+            self._by_name.setdefault(name_of(connector).strip(), []).append(connector)
         self.owner = {node: connector for connector in self.connectors for node in _content(connector, "nodes")}
         self.primitives = {
             connector: [self._part(element, connector) for element in _content(connector, "primitives")]
@@ -89,7 +90,7 @@ class Module:
     def _only_candidate(self, networks: dict[Element, list[Element]]) -> Element:
         types = {part.copied for part in self._parts}
         distinct = [connector for connector in self.connectors if networks[connector][0] is connector]
-        left = [first for first in distinct if not any(member.name.strip() in types for member in networks[first])]
+        left = [first for first in distinct if not any(name_of(member).strip() in types for member in networks[first])]
         if len(left) == 1:
             return left[0]
         if not self.connectors:
@@ -99,7 +100,7 @@ class Module:
         raise self._error(message, None, "pick one with --system, by name or position")
 
     def _error(self, message: str, where: Location | None, suggestion: str | None) -> InputError:
-        listed = ", ".join(f"{k} '{connector.name}'" for k, connector in enumerate(self.connectors, 1))
+        listed = ", ".join(f"{k} '{name_of(connector)}'" for k, connector in enumerate(self.connectors, 1))
         return InputError("system", f"{message}; the connectors are {listed}", where or self._element.where, suggestion)
 
     def _networks(self) -> dict[Element, list[Element]]:

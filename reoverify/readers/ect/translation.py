@@ -9,8 +9,9 @@ from ...model.spelling import numbered
 from ...model.types import size
 from ...supervision import checkpoint
 from ..building import Builder
+from ..xml import Element
 from .module import Module, Part
-from .xmi import Element, in_document_order
+from .xmi import in_document_order, kind_of, name_of, setting
 
 _JOIN = (Rule(ALL, ONE),)
 _NODE_RULES = {"": STANDARD, "replicate": STANDARD, "route": ROUTE, "join": _JOIN}
@@ -38,8 +39,8 @@ class Translation:
     def add_system(self, parts: list[Part]) -> None:
         builder = self._builder
         for element, node in self._add_parts(parts, "").items():
-            shown = bool(element.name) or any(builder.meets_environment(node, side) for side in (True, False))
-            hidden = _truth(element, "hide", element.setting("hide"), not shown)
+            shown = bool(name_of(element)) or any(builder.meets_environment(node, side) for side in (True, False))
+            hidden = _truth(element, "hide", setting(element, "hide"), not shown)
             builder.nodes[node] = builder.nodes[node]._replace(visible=not hidden)
         for node, element in self._joins.items():
             if builder.count(node, True) > 1 and size(self._library.data) > 1:
@@ -82,11 +83,11 @@ class Translation:
             if end.node:
                 self._builder.add_ready_end(nodes[end.node], end.writes)
         if part.is_component:
-            component = f"component '{part.element.name}'" if part.element.name else "an unnamed component"
+            component = f"component '{name_of(part.element)}'" if name_of(part.element) else "an unnamed component"
             self._builder.notes.append(f"the behaviour of {component} is not in the file: its ends are always ready")
 
     def _channel(self, part: Part) -> Automaton:
-        element, kind = part.element, part.element.kind
+        element, kind = part.element, kind_of(part.element)
         if kind not in _CHANNELS:
             named = "a primitive without a type" if kind == element.tag else kind
             message = f"{named} is not supported: the file gives it no meaning as a constraint automaton"
@@ -112,14 +113,14 @@ class Translation:
             outside = [node for end, node in zip(part.ends, outer) if end.writes == writes]
             inside = [node for node in inner if not self._builder.count(node, not writes)]
             if len(outside) != len(inside):
-                message = f"this component has {len(outside)} {ends} end(s), but the connector '{connector.name}'"
+                message = f"this component has {len(outside)} {ends} end(s), but the connector '{name_of(connector)}'"
                 raise component.error("ports", f"{message} has {len(inside)} node(s) without a {lacking}")
             for pair in zip(inside, outside) if writes else zip(outside, inside):
                 self._builder.add(wire(self._library.data), pair, component.where)
 
     def _refuse_copy(self, component: Element, connector: Element) -> None:
         if connector in self._copying:
-            raise component.error("recursion", f"the connector '{connector.name}' is inside itself")
+            raise component.error("recursion", f"the connector '{name_of(connector)}' is inside itself")
         checkpoint()
         self._copies += 1
         if self._copies > limits.INSTANCES:
@@ -128,19 +129,19 @@ class Translation:
             raise limits.too_deep(component.where)
         for part in self._module.primitives[connector]:
             if any(end.node and self._module.owner[end.node] is not connector for end in part.ends):
-                message = f"'{connector.name}' cannot be copied, because this end is on a node of another connector"
+                message = f"'{name_of(connector)}' cannot be copied, because this end is on a node of another connector"
                 raise part.element.error("unsupported", message)
 
 
 def _names(nodes: list[Element], parts: list[Part]) -> dict[Element, str]:
     """A distinct name for each node, FIFO and copy."""
-    fifos = [part.element for part in parts if part.element.kind == "FIFO"]
+    fifos = [part.element for part in parts if kind_of(part.element) == "FIFO"]
     copies = [part.element for part in parts if part.copied is not None]
     names, given = {}, {}
     for word, elements, key in (("node", nodes, "name"), ("fifo", fifos, "cellName"), ("component", copies, "name")):
         for position, element in enumerate(elements):
-            if element.attributes.get(key):
-                given[element] = _NOT_IN_NAMES.sub("_", element.attributes[key])
+            if element.verbatim(key):
+                given[element] = _NOT_IN_NAMES.sub("_", element.verbatim(key))
             else:
                 names[element] = f"{word}[{position}]"
     in_order = in_document_order(list(given))
@@ -155,5 +156,5 @@ def _truth(element: Element, key: str, text: str, absent: bool) -> bool:
 
 def _refuse_expression(element: Element) -> None:
     if expression := element.get("expression"):
-        message = f"the expression '{expression}' of this {element.kind} is in the language of an ECT back end"
+        message = f"the expression '{expression}' of this {kind_of(element)} is in the language of an ECT back end"
         raise element.error("unsupported", message, "write the model in RSL, with FILTER or TRANSFORMER")
