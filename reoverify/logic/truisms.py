@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
+from ..model.estimates import Interval, below, computed, hull, remainders
 from ..model.expressions import Expr
 from ..model.types import IntType
 from .formulas import FALSE, Atom, Exists, FairGlobally, Formula, Not, Or, Path, Reach
@@ -10,8 +11,6 @@ from .streams import Nfa
 
 Truth = bool | None
 """None where it depends on the model."""
-
-Bounds = tuple[int, int]
 
 
 def truism(formula: Formula) -> Formula | None:
@@ -43,7 +42,7 @@ class _Settling:
         self._by_ranges = by_ranges
         self._known: dict[Formula | Path | Expr, Truth] = {}
         self._bounds = cache(self._bounds_of)
-        self.settling: list[Bounds] = []
+        self.settling: list[Interval] = []
         """The ranges that decide a comparison."""
 
     def formula(self, part: Formula | Path | Expr) -> Truth:
@@ -93,30 +92,28 @@ class _Settling:
             case "eq" | "ne" | "lt" | "le" if self._by_ranges:
                 left, right = map(self._bounds, expr.args)
                 if left and right and (truth := _compared(expr.op, left, right)) is not None:
-                    self.settling.append(right if left[0] == left[1] else left)
+                    self.settling.append(right if left.low == left.high else left)
                     return truth
         return None
 
-    def _bounds_of(self, expr: Expr) -> Bounds | None:
+    def _bounds_of(self, expr: Expr) -> Interval | None:
         if not isinstance(expr.type, IntType):
             return None
         if expr.op == "const":
-            return expr.value, expr.value
+            return Interval(expr.value, expr.value)
         if _is_stored(expr):
-            return expr.type.low, expr.type.high
+            return Interval(expr.type.low, expr.type.high)
         operands = [self._bounds(one) for one in (expr.args[1:] if expr.op == "ite" else expr.args)]
         if not operands or None in operands:
             return None
-        lows, highs = zip(*filter(None, operands))
+        known = [*filter(None, operands)]
         match expr.op:
             case "ite":
-                return min(lows), max(highs)
-            case "add":
-                return sum(lows), sum(highs)
-            case "neg":
-                return -highs[0], -lows[0]
-            case "mod" if lows[1] > 0:
-                return 0, highs[1] - 1
+                return Interval(*hull(*known))
+            case "add" | "neg":
+                return computed(expr.op, known)
+            case "mod" if known[1].low > 0:
+                return remainders(known[1])
         return None
 
 
@@ -125,8 +122,8 @@ def _is_stored(expr: Expr) -> bool:
     return _is_stored(expr.args[0]) if expr.op in ("at", "member", "index") else expr.op in ("var", "next", "datum")
 
 
-def _compared(op: str, left: Bounds, right: Bounds) -> Truth:
+def _compared(op: str, left: Interval, right: Interval) -> Truth:
     if op in ("eq", "ne"):
-        return op == "ne" if left[1] < right[0] or right[1] < left[0] else None
-    slack = op == "le"
-    return True if left[1] < right[0] + slack else False if left[0] >= right[1] + slack else None
+        return op == "ne" if left.high < right.low or right.high < left.low else None
+    truth = below(left, right, or_equal=op == "le")
+    return bool(truth.low) if truth.low == truth.high else None

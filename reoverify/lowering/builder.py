@@ -4,7 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, assert_never
 
+from ..model.estimates import Interval, computed, remainders
 from .terms import FALSE, TRUE, Op, Symbol, Term
+
+
+def _bounds(term: Term) -> Interval:
+    return Interval(term.low, term.high)
 
 
 class Terms:
@@ -129,16 +134,13 @@ class Terms:
     def mul(self, left: Term, right: Term) -> Term:
         if TRUE in (left, right):
             return right if left is TRUE else left
-        corners = [one * other for one in (left.low, left.high) for other in (right.low, right.high)]
-        return self._term("mul", (left, right), min(corners), max(corners))
+        return self._term("mul", (left, right), *computed("mul", [_bounds(left), _bounds(right)]))
 
     def div(self, left: Term, right: Term) -> Term:
         """A divisor of 0 counts as 1, as it does for `mod`; that it is an error is for the caller to say."""
         if (right := self._nonzero(right)) is TRUE:
             return left
-        divisors = [one for one in (right.low, -1, 1, right.high) if one and right.low <= one <= right.high]
-        corners = [one // other for one in (left.low, left.high) for other in divisors]
-        return self._term("div", (left, right), min(corners), max(corners))
+        return self._term("div", (left, right), *computed("div", [_bounds(left), _bounds(right)]))
 
     def mod(self, left: Term, right: Term) -> Term:
         right = self._nonzero(right)
@@ -146,7 +148,7 @@ class Terms:
             return left
         if left.op == right.op == "const":
             return self.const(left.value % right.value)
-        return self._term("mod", (left, right), min(0, right.low + 1), max(0, right.high - 1))
+        return self._term("mod", (left, right), *remainders(_bounds(right)))
 
     def _nonzero(self, term: Term) -> Term:
         return self.ite(self.eq(term, FALSE), TRUE, term)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple, assert_never
+from typing import Any, Literal, NamedTuple, assert_never
 
 from .expressions import Expr
 from .types import ArrayType, EnumType, IntType, StructType, Type, UnionType, Value, size
@@ -13,6 +13,39 @@ class Interval(NamedTuple):
 
     low: int
     high: int
+
+
+def computed(op: Literal["add", "neg", "mul", "div", "mod"], operands: Sequence[Interval]) -> Interval:
+    """Bounds on the result of an operator. A divisor is taken not to be 0."""
+    left, right = operands[0], operands[-1]
+    match op:
+        case "add":
+            return Interval(*map(sum, zip(*operands)))
+        case "neg":
+            return Interval(-left.high, -left.low)
+        case "mul":
+            return _around([one * other for one in left for other in right])
+        case "div":
+            divisors = [one for one in (right.low, -1, 1, right.high) if one and right.low <= one <= right.high]
+            return _around([one // other for one in left for other in divisors or [1]])
+        case "mod":
+            if right.low == right.high != 0 and left.low // right.low == left.high // right.low:
+                return Interval(left.low % right.low, left.high % right.low)
+            return remainders(right)
+    assert_never(op)
+
+
+def remainders(divisor: Interval) -> Interval:
+    return Interval(min(0, divisor.low + 1), max(0, divisor.high - 1))
+
+
+def below(left: Interval, right: Interval, or_equal: bool) -> Interval:
+    """The truth of `left < right`, or of `left <= right`."""
+    return Interval(int(left.high < right.low + or_equal), int(left.low < right.high + or_equal))
+
+
+def _around(numbers: list[int]) -> Interval:
+    return Interval(min(numbers), max(numbers))
 
 
 Box = Any
@@ -122,16 +155,9 @@ def _applied(expr: Expr, boxes: list[Box]) -> Estimate:
             same = _equal(boxes[0], boxes[1], expr.args[0].type)
             return Estimate(same if op == "eq" else _negated(same))
         case "lt" | "le":
-            left, right, slack = boxes[0], boxes[1], int(op == "le")
-            return Estimate(Interval(int(left.high < right.low + slack), int(left.low < right.high + slack)))
-        case "add":
-            return Estimate(Interval(*map(sum, zip(*boxes))))
-        case "neg":
-            return Estimate(Interval(-boxes[0].high, -boxes[0].low))
-        case "mul":
-            return Estimate(_around([one * other for one in boxes[0] for other in boxes[1]]))
-        case "div" | "mod":
-            return Estimate(_divided(boxes[0], boxes[1], op == "mod"), inside(Interval(0, 0), boxes[1]))
+            return Estimate(below(boxes[0], boxes[1], or_equal=op == "le"))
+        case "add" | "neg" | "mul" | "div" | "mod":
+            return Estimate(computed(op, boxes), op in ("div", "mod") and inside(Interval(0, 0), boxes[1]))
         case "member":
             if isinstance(expr.args[0].type, UnionType):
                 return Estimate(boxes[0][1 + expr.value], undefined=boxes[0][0] != (expr.value, expr.value))
@@ -163,20 +189,6 @@ def _tagged(type: UnionType, position: int, content: Box) -> Box:
 
 def _negated(truth: Interval) -> Interval:
     return Interval(1 - truth.high, 1 - truth.low)
-
-
-def _around(numbers: list[int]) -> Interval:
-    return Interval(min(numbers), max(numbers))
-
-
-def _divided(left: Interval, right: Interval, remainder: bool) -> Interval:
-    divisors = [one for one in (right.low, -1, 1, right.high) if one and right.low <= one <= right.high] or [1]
-    quotient = _around([one // other for one in left for other in divisors])
-    if not remainder:
-        return quotient
-    if quotient.low == quotient.high and len(set(divisors)) == 1:
-        return Interval(left.low % divisors[0], left.high % divisors[0])
-    return Interval(min(0, right.low + 1), max(0, right.high - 1))
 
 
 def _equal(one: Box, other: Box, type: Type) -> Interval:

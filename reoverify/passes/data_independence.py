@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count, islice, pairwise
+from typing import assert_never
 
 from ..lowering.scalars import Scalar, flatten, part_slices, scalars
 from ..model.automata import Automaton, Transition
@@ -115,39 +116,48 @@ class _Copies:
         return self._known[expr, within]
 
     def _traced(self, expr: Expr, within: Automaton | None) -> list[_Origin]:
-        if expr.op == "at":
+        op = expr.op
+        if op == "at":
             return self._origins(expr.args[0], self._network.instances[expr.value].automaton)
         args, operands = expr.args, [self._origins(argument, within) for argument in expr.args]
-        match expr.op, args[0].type if args else None:
-            case "const", _:
+        whole = args[0].type if args else None
+        match op:
+            case "const":
                 return list(flatten(expr.value, expr.type))
-            case "fault", _:
+            case "fault":
                 # It has no value, so it must not make exact what it stands in for, such as the head of a queue.
                 return [scalar.low for scalar in scalars(expr.type)]
-            case "var" | "next", _ if within:
+            case "var" | "next" if within:
                 return list(self._holders[within, expr.value])
-            case "datum", _:
+            case "datum":
                 return list(self._ports[within][expr.value] if within else self._holders[expr.value])
-            case "tuple", _:
+            case "tuple":
                 return [origin for operand in operands for origin in operand]
-            case "member", StructType() | UnionType() as whole:
+            case "member" if isinstance(whole, StructType | UnionType):
                 return operands[0][part_slices(whole)[int(expr.value)]]
-            case "tagged", _ if isinstance(expr.type, UnionType):
+            case "tagged":
+                assert isinstance(expr.type, UnionType)
                 found: list[_Origin] = [expr.value, *(scalar.low for scalar in scalars(expr.type)[1:])]
                 found[part_slices(expr.type)[expr.value]] = operands[0]
                 return found
-            case "ite", _:
+            case "ite":
                 self.read(args[0], within)
                 return self._copy(*operands[1:])
-            case "index" | "store", ArrayType() as whole:
+            case "index" | "store":
+                assert isinstance(whole, ArrayType)
                 self.read(args[1], within)
-                return self._element(whole, args[1], operands[0], operands[2] if expr.op == "store" else None)
-            case "eq" | "ne" | "lt" | "le", _:
+                return self._element(whole, args[1], operands[0], operands[2] if op == "store" else None)
+            case "eq" | "ne" | "lt" | "le":
                 for one, other in zip(*operands):
-                    self._test(one, other, ordered=expr.op in ("lt", "le"))
-            case _:
+                    self._test(one, other, ordered=op in ("lt", "le"))
+            case (
+                "var" | "next" | "feature" | "active" | "only" | "enabled" | "stopped" | "member" | "tag"
+                | "not" | "and" | "or" | "xor" | "add" | "neg" | "mul" | "div" | "mod"
+            ):  # fmt: skip
                 for argument in args:
                     self.read(argument, within)
+            case _:
+                assert_never(op)
         return [self._exact] * len(scalars(expr.type))
 
     def _element(

@@ -1,5 +1,7 @@
 """Conditions that keep the run-time errors of computing a value, such as one that a block overwrites or never uses."""
 
+from typing import assert_never
+
 from ...model.estimates import Estimator
 from ...model.expressions import TRUE, Expr, active, conjoin, constant, disjoin, negate
 from ...model.types import BOOL, ArrayType, IntType, UnionType
@@ -23,8 +25,8 @@ class Probes:
         return self._known[expr]
 
     def _probe(self, expr: Expr) -> Expr:
-        args = expr.args
-        match expr.op:
+        op, args, own = expr.op, expr.args, TRUE
+        match op:
             case "datum":
                 return TRUE if expr.value in self._active else active(expr.value)
             case "fault":
@@ -34,13 +36,20 @@ class Probes:
             case "ite":
                 then, otherwise = self.defined(args[1]), self.defined(args[2])
                 return conjoin([self.defined(args[0]), then if then is otherwise else choice(args[0], then, otherwise)])
-        own = TRUE
-        match expr.op, args[0].type:
-            case "member", UnionType():
-                own = holds_member(args[0], expr.value)
-            case "index" | "store", ArrayType(length=length):
+            case "member":
+                own = holds_member(args[0], expr.value) if isinstance(args[0].type, UnionType) else TRUE
+            case "index" | "store":
+                assert isinstance(args[0].type, ArrayType)
+                length = args[0].type.length
                 beyond = outside(args[1], IntType(0, length - 1), self.estimate)
                 own = disjoin([negate(beyond), fault(f"this index is outside an array of {length}", BOOL, expr.where)])
-            case "div" | "mod", _:
+            case "div" | "mod":
                 own = disjoin([negate(same(args[1], constant(0))), fault("division by zero", BOOL, expr.where)])
+            case (
+                "const" | "var" | "next" | "feature" | "active" | "only" | "at" | "enabled" | "stopped"
+                | "not" | "xor" | "add" | "neg" | "mul" | "tag" | "tuple" | "tagged"
+            ):  # fmt: skip
+                pass
+            case _:
+                assert_never(op)
         return conjoin([*map(self.defined, args), own])

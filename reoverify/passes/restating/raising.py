@@ -82,11 +82,16 @@ class Raising:
 
     def _sort(self, term: Term) -> Type:
         """The type that suits it best."""
-        if term.op == "symbol":
-            return NUMBER if isinstance(type := self._leaf(term).type, IntType) else type
-        if term.op in ("ite", "select"):
-            return self._sort(next((one for one in term.args[1:] if one.op != "const"), term.args[1]))
-        return BOOL if term.op in ("not", "and", "or", "at_least", "eq", "lt") else NUMBER
+        match term.op:
+            case "symbol":
+                return NUMBER if isinstance(type := self._leaf(term).type, IntType) else type
+            case "ite" | "select":
+                return self._sort(next((one for one in term.args[1:] if one.op != "const"), term.args[1]))
+            case "not" | "and" | "or" | "at_least" | "eq" | "lt":
+                return BOOL
+            case "const" | "add" | "neg" | "mul" | "div" | "mod":
+                return NUMBER
+        assert_never(term.op)
 
     def _sides(self, left: Term, right: Term) -> tuple[Expr, Expr]:
         sorts = self._sort(left), self._sort(right)

@@ -5,8 +5,11 @@ A part that would fault takes some value; `explicit_errors` says where that is.
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import assert_never
 
+from ...errors import InternalError
 from ...model.automata import Transition
+from ...model.estimates import Interval, below, computed, hull
 from ...model.evaluation import COMPARISONS
 from ...model.expressions import FALSE, TRUE, Expr, Op, active, conjoin, conjuncts, constant, equal, negate
 from ...model.spelling import writable
@@ -55,8 +58,8 @@ def _simplified(expr: Expr) -> Expr:
         case "ite" if args[1] is args[2] or (args[1].op == args[2].op == "const" and args[1].value == args[2].value):
             return args[1]
         case "le":
-            (low, high), (least, most) = map(bounds, args)
-            return TRUE if high <= least else FALSE if low > most else expr
+            surely, possibly = below(bounds(args[0]), bounds(args[1]), or_equal=True)
+            return TRUE if surely else expr if possibly else FALSE
         case "add" if len(kept := [part for part in args if part.op != "const" or part.value]) < len(args):
             return make("add", NUMBER, *kept) if len(kept) > 1 else kept[0] if kept else constant(0)
         case "member":
@@ -123,27 +126,25 @@ def holds_member(union: Expr, position: int) -> Expr:
 
 
 @lru_cache(_REMEMBERED)
-def bounds(number: Expr) -> tuple[int, int]:
-    """Limits on a simplified number."""
-    ranges = [bounds(argument) for argument in number.args if isinstance(argument.type, IntType)]
-    match number.op:
+def bounds(number: Expr) -> Interval:
+    """Limits on a simplified number. Unlike an `Estimator` it reads no test, which may hold a union as a tuple."""
+    op = number.op
+    match op:
         case "const":
-            corners = [number.value]
-        case "add":
-            corners = [sum(side) for side in zip(*ranges)]
-        case "neg":
-            corners = [-bound for bound in ranges[0]]
-        case "mul":
-            corners = [left * right for left in ranges[0] for right in ranges[1]]
-        case "div" | "mod":
-            most = max(map(abs, ranges[number.op == "mod"]))
-            corners = [0 if ranges[1][0] >= 0 and (number.op == "mod" or ranges[0][0] >= 0) else -most, most]
+            return Interval(number.value, number.value)
+        case "add" | "neg" | "mul" | "div" | "mod":
+            return computed(op, [*map(bounds, number.args)])
         case "ite":
-            corners = [*ranges[0], *ranges[1]]
-        case _:
+            return Interval(*hull(*map(bounds, number.args[1:])))
+        case "var" | "next" | "datum" | "at" | "member" | "index" | "fault":
             assert isinstance(number.type, IntType)
-            corners = [number.type.low, number.type.high]
-    return min(corners), max(corners)
+            return Interval(number.type.low, number.type.high)
+        case (
+            "feature" | "active" | "only" | "enabled" | "stopped" | "not" | "and" | "or" | "xor"
+            | "eq" | "ne" | "lt" | "le" | "tag" | "store" | "tuple" | "tagged"
+        ):  # fmt: skip
+            raise InternalError(f"'{op}' is no number")
+    assert_never(op)
 
 
 def in_range(value: Expr, type: Type) -> Expr:

@@ -1,4 +1,8 @@
-"""Exact integer arithmetic on vectors of diagrams."""
+"""Exact integer arithmetic on vectors of diagrams.
+
+Diagrams are canonical, so a word can be trimmed to the bits that it needs. Gates are not, which is why the SAT engine
+has arithmetic of its own, with widths from the bounds of terms and circuits that need few clauses.
+"""
 
 from collections.abc import Sequence
 

@@ -53,6 +53,7 @@ class Constraints:
         if expr.op == "xor":
             one, other = expr.args
             return self._clauses(disjoin([conjoin([one, negate(other)]), conjoin([negate(one), other])]), holds)
+        assert expr.op in ("and", "or"), expr.op
         if (expr.op == "and") == holds:
             return [clause for part in expr.args for clause in self._within(part, holds, _MOST_CLAUSES)]
         found: list[Clause] = [()]

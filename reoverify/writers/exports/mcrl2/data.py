@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
+from ....errors import InternalError
 from ....model.expressions import Expr
 from ....model.types import NUMBER, ArrayType, BoolType, EnumType, IntType, StructType, Type, UnionType
 from ....passes.restating.total import bounds, part, part_types
@@ -62,8 +63,8 @@ class Sorts:
 
     def term(self, expr: Expr, leaf: Callable[[Expr], str]) -> str:
         def text(expr: Expr) -> str:
-            type, args = expr.type, expr.args
-            match expr.op:
+            op, type, args = expr.op, expr.type, expr.args
+            match op:
                 case "const" if isinstance(type, BoolType | IntType):
                     return str(expr.value).lower()
                 case "const" if isinstance(type, EnumType):
@@ -91,7 +92,13 @@ class Sorts:
                     return ("!" if expr.op == "not" else "-") + operand(args[0], expr)
                 case "div" | "mod":
                     return _rounding_down(expr, operand(args[0], expr), operand(args[1], expr))
-            return f" {_INFIX[expr.op]} ".join(operand(one, expr) for one in args) if args else leaf(expr)
+                case "and" | "or" | "xor" | "eq" | "ne" | "lt" | "le" | "add" | "mul":
+                    return f" {_INFIX[op]} ".join(operand(one, expr) for one in args)
+                case "var" | "next" | "datum":
+                    return leaf(expr)
+                case "feature" | "active" | "only" | "at" | "enabled" | "stopped" | "store" | "tagged" | "fault":
+                    raise InternalError(f"'{op}' should have been simplified away before it is written for mCRL2")
+            assert_never(op)
 
         def operand(expr: Expr, parent: Expr) -> str:
             tight, found = parent.op in ("and", "or") and expr.op not in ("and", "or"), text(expr)
@@ -106,6 +113,6 @@ def _rounding_down(expr: Expr, dividend: str, divisor: str) -> str:
     if expr.args[1].op == "const" and expr.args[1].value > 0:
         return f"{dividend} {expr.op} {divisor}"
     positive = f"{expr.op} max(1, abs({divisor}))"
-    if bounds(expr.args[1])[0] >= 0:
+    if bounds(expr.args[1]).low >= 0:
         return f"{dividend} {positive}"
     return f"if({divisor} < 0, {'-' * (expr.op == 'mod')}((-{dividend}) {positive}), {dividend} {positive})"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
+from typing import assert_never
 
 from ....logic.formulas import Atom, FairGlobally, Formula, Not, Or, Path, Reach, neg
 from ....logic.streams import Nfa
@@ -71,7 +72,9 @@ class Translation:
                 return self._after(path.steps, parts[0])
             case "every":
                 return self.negation(self._after(path.steps, self.negation(parts[0])))
-        raise Unsayable("mixes LTL with CTL")
+            case "state":
+                raise Unsayable("mixes LTL with CTL")
+        assert_never(path.op)
 
     def _until(self, hold: Spec, goal: Spec) -> Spec:
         return Operator("F", (goal,)) if hold is TRUE else Operator("U", (hold, goal))

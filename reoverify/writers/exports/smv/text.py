@@ -1,8 +1,9 @@
 """The text of an SMV module, whose expressions are over scalars."""
 
 from functools import cache
+from typing import assert_never
 
-from ....errors import InputError
+from ....errors import InputError, InternalError
 from ....model.expressions import TRUE, Expr
 from ....model.types import BOOL, BoolType, EnumType, IntType, Type
 from ....passes.restating.total import bounds
@@ -53,21 +54,29 @@ class Module:
     def text(self, expr: Expr) -> str:
         if isinstance(expr.type, IntType) and expr.op not in ("var", "ite"):
             _refuse_large(*bounds(expr))
-        if expr.op == "ite":
+        op = expr.op
+        if op == "ite":
             return self._cases(expr)
         operands = [self._operand(argument, expr) for argument in expr.args]
-        match expr.op, expr.type:
-            case "const", BoolType():
+        match op:
+            case "const" if isinstance(expr.type, BoolType):
                 return "TRUE" if expr.value else "FALSE"
-            case "const", EnumType():
+            case "const" if isinstance(expr.type, EnumType):
                 return self._constant(expr.value)
-            case "const" | "var", _:
+            case "const" | "var":
                 return str(expr.value)
-            case "not" | "neg", _:
-                return ("!" if expr.op == "not" else "-") + operands[0]
-            case "div" | "mod", _:
+            case "not" | "neg":
+                return ("!" if op == "not" else "-") + operands[0]
+            case "div" | "mod":
                 return _rounding_down(expr, *operands)
-        return f" {_INFIX[expr.op]} ".join(operands)
+            case "and" | "or" | "eq" | "ne" | "lt" | "le" | "add" | "mul":
+                return f" {_INFIX[op]} ".join(operands)
+            case (
+                "next" | "feature" | "active" | "datum" | "only" | "at" | "enabled" | "stopped" | "xor"
+                | "member" | "tag" | "index" | "store" | "tuple" | "tagged" | "fault"
+            ):  # fmt: skip
+                raise InternalError(f"'{op}' is not among the operators that terms are raised to")
+        assert_never(op)
 
     def _cases(self, expr: Expr) -> str:
         if expr.args[2].op != "ite":
