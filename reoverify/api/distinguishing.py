@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from ..engines.protocol import Check
 from ..errors import InputError, InternalError, Location, Source
-from ..logic import read_question
 from ..logic.formulas import TRUE
 from ..logic.modal import Action, Difference, Negation, mu_text
+from ..logic.questions import read_question
 from ..model.expressions import FALSE
 from ..model.network import Names, Property
 from ..writers.action_formulas import ActionFormulas

@@ -14,8 +14,6 @@ from ..model.network import Network
 from ..model.traces import Evidence, Trace, valuation
 from ..supervision import supervised
 from ..writers import json, text
-from ..writers.evidence.json import evidence_json, named_values
-from ..writers.evidence.text import evidence_text
 from .files import write_whole
 
 _LONGEST_REPR = 200
@@ -39,6 +37,8 @@ class Run:
     @property
     def states(self) -> list[dict[str, Any]]:
         """All variables by name: at the start, and after each step."""
+        from ..writers.evidence.json import named_values
+
         return [named_values(valuation(self.network, state)) for state in self.evidence.trace.states]
 
     @property
@@ -47,6 +47,8 @@ class Run:
         return self.evidence.trace.loop
 
     def to_json(self, hidden: bool = False) -> dict[str, Any]:
+        from ..writers.evidence.json import evidence_json
+
         return supervised(lambda: evidence_json(self.network, self.evidence, hidden))
 
     def save(self, path: str | PathLike[str], hidden: bool = False, format: str | None = None) -> None:
@@ -61,6 +63,8 @@ class Run:
         return self.evidence._replace(notes=(*self.reasons, *self.evidence.notes))
 
     def __str__(self) -> str:
+        from ..writers.evidence.text import evidence_text
+
         return printable(supervised(lambda: evidence_text(self.network, self.evidence)))
 
     def _repr_html_(self) -> str:
@@ -73,7 +77,6 @@ def run_of(network: Network, trace: Trace) -> Run:
     return Run(network, Evidence("run", trace), f"a run of {network.name}")
 
 
-@dataclass(frozen=True, repr=False)
 class Result(results.Result):
     """The answer to one property. It is true when the property holds."""
 

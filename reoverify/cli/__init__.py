@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from ..errors import InputError, InternalError, ReoverifyError, did_you_mean
+from ..supervision import Conditions
 from . import console
 from .failing import fail
 
@@ -32,6 +33,7 @@ _COMMANDS = {
     "examples": "examples",
     "lsp": "lsp",
 }
+_WITH_ENGINES = ("check", "info", "compare", "minimize", "lint")
 
 
 class _Commands(click.Group):
@@ -50,6 +52,11 @@ class _Commands(click.Group):
             advice = f"put a command first, as in: reoverify check {name}" if "." in name else None
             advice = advice or did_you_mean(name, _COMMANDS) or f"the commands are {', '.join(_COMMANDS)}"
             raise InputError("usage", f"there is no command '{name}'", None, advice)
+        if name in _WITH_ENGINES and not ctx.resilient_parsing:
+            from ..engines.portfolio import warm_up
+
+            # The other core imports the diagrams while this one imports the readers.
+            warm_up(["bdd"], Conditions(may_fork=True))
         return super().resolve_command(ctx, args)
 
 

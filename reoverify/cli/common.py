@@ -19,7 +19,7 @@ from ..engines.schedule import ENGINES
 from ..errors import InputError, LimitError
 from ..language.sources import DISK, Recording
 from ..memory import size_in_bytes
-from ..supervision import Conditions, Task
+from ..supervision import Conditions, Task, current_conditions
 from ..writers import json, text
 from . import console
 
@@ -120,7 +120,8 @@ class Invocation:
             self.say("The products were not counted in time. 'reoverify products' waits for as long as it takes.")
 
     def load(self, likely_engines: Sequence[str] = ()) -> Model:
-        warm_up([pinned] if (pinned := self.options.get("engine")) and likely_engines else likely_engines)
+        pinned = self.options.get("engine")
+        warm_up([pinned] if pinned and likely_engines else likely_engines, current_conditions())
         if self.path is None and not self.options.get("system"):
             raise InputError("usage", "no model is given", None, "name a file, or a built-in with --system")
         return load_from(self.sources, self.path, self.options)

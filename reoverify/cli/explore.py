@@ -8,7 +8,6 @@ import click
 from ..api.model import Model
 from ..api.reports import Run
 from ..errors import InputError
-from ..writers.evidence.text import evidence_text
 from . import console
 from .common import Invocation, model_command
 
@@ -71,6 +70,8 @@ def simulate(
     Example:
       reoverify simulate circuit.rsl --steps 10 --seed 1
     """
+    from ..writers.evidence.text import evidence_text
+
     if output is not None:
         from ..writers.evidence.files import evidence_ending
 

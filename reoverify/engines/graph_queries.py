@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import LimitError
-from ..logic.modal import Difference
 from ..model.expressions import Expr
 from ..model.graphs.listing import Listing
 from ..model.network import Network
 from .protocol import Query
 
 if TYPE_CHECKING:
+    from ..logic.modal import Difference
     from ..passes.restating.context_referees import Case  # noqa: F401
 
 MOST_EDGES = 1_000_000
@@ -61,7 +61,7 @@ class Comparison(NamedTuple):
     """The products that both sides have."""
     differing: Expr
     """`FALSE` if there is none."""
-    difference: Difference | None = None
+    difference: "Difference | None" = None
     """In one of those, unless it is too deep to spell out."""
     incomplete: tuple[bool, ...] = (False, False)
     """For each side, whether it has products that are not compared."""
@@ -80,6 +80,5 @@ class Compare(Query[Comparison]):
     """Features of `other`, each with this side's name for it."""
 
 
-@dataclass(eq=False, repr=False)
 class DroppedSteps(Query[list["Case"]]):
     """The steps that the context rule drops, from any state, reachable or not. Too many cases are a `LimitError`."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ..errors import InputError, InternalError, LimitError, ReoverifyError
 from ..memory import memory_budget, own_memory, too_much_memory
 from ..model.network import Network
-from ..supervision import Clock, checkpoint, current_conditions, wall_clock
+from ..supervision import Clock, Conditions, checkpoint, current_conditions, wall_clock
 from .protocol import A, Engine, Query, Unknown
 from .schedule import ENGINES, Entry, schedule
 from .workers.process import prepare
@@ -33,9 +33,9 @@ def _started(name: str, network: Network, clock: Clock) -> Engine:
     return engine
 
 
-def warm_up(engines: Sequence[str]) -> None:
+def warm_up(engines: Sequence[str], conditions: Conditions) -> None:
     """Has engines imported in their processes, one after the other, while this one is still reading the model."""
-    for position, name in enumerate(engines if current_conditions().forks else ()):
+    for position, name in enumerate(engines if conditions.forks else ()):
         prepare(name, partial(_import, name, position * _IMPORT_SECONDS))
 
 

@@ -10,7 +10,6 @@ from ..model.types import Value
 from .protocol import Query
 
 
-@dataclass(eq=False, repr=False)
 class ModalProducts(Query[Expr]):
     """Which valuations of a modal system's features are products. That depends on what each of them reaches."""
 
@@ -99,6 +98,5 @@ class Ambiguities(NamedTuple):
     starving_nodes: list[str]
 
 
-@dataclass(eq=False, repr=False)
 class Lint(Query[Ambiguities]):
     """What is never used, what is optional in name only, and where something stops."""

@@ -1,8 +1,9 @@
-"""Keeps parsers between runs. Lark's own cache rebuilds the lexers as it loads, a tenth of a small check's time."""
+"""Keeps parsers between runs. Lark's own cache builds them again as it loads, a tenth of a small check's time."""
 
 import copyreg
 import os
 import pickle
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
@@ -10,14 +11,20 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
+from lark import Token
+from lark.load_grammar import Grammar
 from lark.parsers.lalr_analysis import Action
 
 T = TypeVar("T")
 
-_BY_NAME: dict[type, Callable[[Any], Any]] = {
+_REDUCERS: dict[type, Callable[[Any], Any]] = {
     ModuleType: lambda module: (import_module, (module.__name__,)),
     # The parser tells Shift from Reduce by identity.
     Action: lambda action: action.name,
+    # These are the names of rules, and plain strings compare faster.
+    Token: lambda name: (sys.intern, (str(name),)),
+    # What the parser was made from is not needed to parse.
+    Grammar: lambda _: (tuple, ()),
 }
 
 
@@ -31,7 +38,7 @@ def cached(name: str, make: Callable[[], T]) -> T:
         _path(name).parent.mkdir(parents=True, exist_ok=True)
         with (unfinished := _path(f"{name}.{os.getpid()}")).open("wb") as file:
             pickler = pickle.Pickler(file)
-            pickler.dispatch_table = copyreg.dispatch_table | _BY_NAME
+            pickler.dispatch_table = copyreg.dispatch_table | _REDUCERS
             pickler.dump(made)
         unfinished.replace(_path(name))
     return made

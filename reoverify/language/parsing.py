@@ -15,6 +15,7 @@ from lark.utils import TextSlice
 from .. import limits
 from ..errors import InputError, Location, Source
 from .caching import cached
+from .lexing import ContextualLexer
 from .recovery import Gap, parse_leniently
 from .sources import packaged
 from .syntax_errors import explained
@@ -45,9 +46,10 @@ class Grammar:
     @cached_property
     def _parser(self) -> Lark:
         text = "\n".join(map(packaged, self._parts))
-        options = {"parser": "lalr", "start": list(self._start), **self._options}
-        # Installed versions with different grammars must not rebuild each other's parsers.
-        key = sha256(f"{text}{list(options)}{self._start}{lark.__version__}{sys.version}".encode()).hexdigest()[:16]
+        options = {"parser": "lalr", "lexer": ContextualLexer, "start": list(self._start), **self._options}
+        # Installed versions with different grammars or lexers must not rebuild each other's parsers.
+        made_of = text, packaged("language/lexing.py"), list(options), self._start, lark.__version__, sys.version
+        key = sha256(str(made_of).encode()).hexdigest()[:16]
         return cached(f"{Path(self._parts[-1]).stem}-{key}.parser", lambda: Lark(text, **options))
 
     def parse(self, source: Source, start: str | None = None, span: tuple[int, int] | None = None) -> Syntax:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from importlib.resources import files
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
@@ -77,7 +77,12 @@ class Recording:
 def packaged(resource: str) -> str:
     """The text of a file that ships with reoverify, such as `rsl/rsl.lark`."""
     package, name = resource.rsplit("/", 1)
-    return files(f"reoverify.{package.replace('/', '.')}").joinpath(name).read_text("utf-8")
+    return (packaged_folder(package) / name).read_text("utf-8")
+
+
+def packaged_folder(package: str) -> Path:
+    """`importlib.resources` would add a twentieth to the time of a small check."""
+    return Path(import_module(f"reoverify.{package.replace('/', '.')}").__path__[0])
 
 
 def decoded(text: str, where: Location | None) -> str:

@@ -12,7 +12,7 @@ from ..model.expressions import Expr
 from .streams import Nfa, Stream, star
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Formula:
     claim: str = field(default="", kw_only=True)
     """Its text, to caption the evidence for it."""
@@ -22,7 +22,7 @@ class Formula:
         return _CONSTANTS.get(self) or super().__reduce_ex__(protocol)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Atom(Formula):
     """A condition on the state; with `at_stop`, one on the loop of a deadlock, and false elsewhere."""
 
@@ -30,17 +30,17 @@ class Atom(Formula):
     at_stop: bool = False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Not(Formula):
     operand: Formula
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Or(Formula):
     parts: list[Formula]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Reach(Formula):
     """Some path that `steps` accepts, leaving only states that `hold`, ends in `goal`. This is EX, EF, E[U] and <r>."""
 
@@ -49,7 +49,7 @@ class Reach(Formula):
     hold: Formula
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class FairGlobally(Formula):
     """Some fair path stays in `hold` on steps that satisfy `step`: for ever, or up to a deadlock in `end`."""
 
@@ -58,7 +58,7 @@ class FairGlobally(Formula):
     end: Formula
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ControllablePre(Formula):
     """Whoever controls `nodes` can see to it that a step which satisfies an outcome's atom leads to its formula.
 
@@ -70,7 +70,7 @@ class ControllablePre(Formula):
     must_move: bool
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Equations:
     """Simultaneous fixpoints: variable k equals body k. The bodies are filled in after the variables are made."""
 
@@ -78,13 +78,13 @@ class Equations:
     bodies: list[Formula] = field(default_factory=list)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Variable(Formula):
     equations: Equations
     index: int = 0
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Solution(Formula):
     """Binds the variables of `equations`, and is the value of one."""
 
@@ -92,7 +92,7 @@ class Solution(Formula):
     index: int = 0
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Path:
     """A claim about a run, with all negations at its atoms. `some` is <r> f, and `every` is [r] f."""
 
@@ -108,7 +108,7 @@ class Path:
         """Whenever it holds, a finite part of the run shows that."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Exists(Formula):
     """Some fair run satisfies `path`. `shortcut` says the same without a tableau."""
 

@@ -178,6 +178,17 @@ class Network:
         return tuple(position for position, node in enumerate(self.nodes) if node.visible)
 
     @cached_property
+    def open_ports(self) -> list[int]:
+        """The nodes that nobody named or joined. They are hidden, and yet the environment can make them fire."""
+        return [
+            node
+            for instance in self.instances
+            for port, node in zip(instance.automaton.ports, instance.nodes)
+            if not (about := self.nodes[node]).visible and not about.marker and not self.actions
+            if (about.supplied, about.drained) != (FALSE, FALSE) and about.name == f"{instance.name}.{port.name}"
+        ]
+
+    @cached_property
     def has_fallback(self) -> bool:
         return any(instance.automaton.has_fallback for instance in self.instances)
 

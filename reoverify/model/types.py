@@ -79,7 +79,6 @@ class UnionType:
         return f"tagged union {_members(self)}"
 
 
-@dataclass(frozen=True)
 class SignalType(IntType):
     """What a port without a datum carries."""
 
@@ -97,7 +96,6 @@ class KeyedType(ArrayType):
         return f"{self.element}[{self.key}]"
 
 
-@dataclass(frozen=True)
 class SetType(KeyedType):
     """For each value of `key`, whether the set holds it."""
 

@@ -8,8 +8,6 @@ from ..engines.features.products import Products
 from ..engines.results import Info, Result
 from ..model.expressions import Expr
 from ..model.network import Network
-from .account.naming import open_ports
-from .evidence.json import evidence_json
 
 
 def digits(count: int) -> str:
@@ -40,11 +38,12 @@ def result(found: Result, hidden: bool = False) -> dict[str, Any]:
         answer["products"] = products(failing)
     if found.notes:
         answer["notes"] = list(found.notes)
-    return (
-        answer
-        | found.details
-        | ({"evidence": evidence_json(found.network, found.evidence, hidden)} if found.evidence else {})
-    )
+    answer |= found.details
+    if found.evidence:
+        from .evidence.json import evidence_json
+
+        answer["evidence"] = evidence_json(found.network, found.evidence, hidden)
+    return answer
 
 
 def chosen(network: Network, product: frozenset[str]) -> list[str]:
@@ -61,7 +60,7 @@ def interface(network: Network, possible: Callable[[Expr], bool]) -> Interface:
     """
     nodes = [network.nodes[node] for node in network.visible]
     sides = [(node.name, possible(node.supplied), possible(node.drained)) for node in nodes]
-    unseen = [network.nodes[node] for node in open_ports(network)]
+    unseen = [network.nodes[node] for node in network.open_ports]
     left_open = [node.name for node in unseen if possible(node.supplied) or possible(node.drained)]
     return {
         "inputs": [name for name, written, _ in sides if written],

@@ -9,7 +9,6 @@ from ..model.network import Network
 from ..model.spelling import amount, listing
 from . import json
 from .columns import WIDTH, counted, filled
-from .evidence.text import evidence_text
 
 _MOST_LISTED = 8
 
@@ -76,5 +75,7 @@ def result(found: Result, hidden: bool = False, with_evidence: bool = True) -> s
     if (failing := found.failing) is not None:
         lines.insert(0, _products(failing))
     if found.evidence and with_evidence:
+        from .evidence.text import evidence_text
+
         lines.append(evidence_text(found.network, found.evidence, hidden))
     return "\n".join([head, *(indent(line, "  ") for line in lines)])

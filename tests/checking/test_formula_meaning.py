@@ -8,8 +8,8 @@ from reoverify.api.model import as_property
 from reoverify.checking.evidence.audit import Audit
 from reoverify.engines.bdd.checking.checker import Checker
 from reoverify.errors import InputError, InternalError, Location, Source
-from reoverify.logic import read_question
 from reoverify.logic.formulas import TRUE
+from reoverify.logic.questions import read_question
 from reoverify.model.network import Property
 
 STUCK = "MODULE M { in: A; var: bool done := false; done -[ {A} ]-> ; }"

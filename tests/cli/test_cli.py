@@ -18,8 +18,8 @@ from locations import ROOT
 from reoverify.api.model import as_property
 from reoverify.checking.evidence.starvation import starvation
 from reoverify.engines.bdd.checking.checker import Checker
-from reoverify.logic import read_question
 from reoverify.logic.formulas import TRUE
+from reoverify.logic.questions import read_question
 from reoverify.writers.evidence.remarks import sentences
 
 MODELS = ROOT / "benchmarks" / "models"

@@ -4,8 +4,8 @@ import pytest
 
 import reoverify
 from reoverify.api.model import as_property
-from reoverify.logic import read_question
 from reoverify.logic.formulas import TRUE
+from reoverify.logic.questions import read_question
 from reoverify.logic.safety import bad_condition
 from reoverify.model.spelling import spell
 

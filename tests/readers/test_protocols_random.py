@@ -11,8 +11,8 @@ from protocols import DOMAINS, START, RunTimeError, as_stored, random_protocol
 from reoverify import InputError, LimitError, loads
 from reoverify.engines.protocol import Count
 from reoverify.interpreter.steps import Interpreter
-from reoverify.logic import read_assumption, read_question
 from reoverify.logic.formulas import TRUE
+from reoverify.logic.questions import read_assumption, read_question
 from reoverify.model.evaluation import Fault
 from reoverify.passes.markers import Markers
 

@@ -6,8 +6,8 @@ from reoverify.engines import bdd, explicit
 from reoverify.engines.protocol import Check, Counts, Verdict
 from reoverify.errors import InputError, Location, Source
 from reoverify.interpreter.replay import replay
-from reoverify.logic import read_question
 from reoverify.logic.formulas import TRUE
+from reoverify.logic.questions import read_question
 from reoverify.model.evaluation import Fault
 from reoverify.model.families.products import given
 from reoverify.model.network import Property

@@ -13,9 +13,9 @@ from ...engines.queries import ModalProducts
 from ...engines.results import Result
 from ...engines.schedule import ENGINES
 from ...errors import InputError, ReoverifyError, did_you_mean
-from ...logic import read_question
 from ...logic.formulas import TRUE, Formula, Path, Question, neg
 from ...logic.paths import eventually, some_run
+from ...logic.questions import read_question
 from ...logic.safety import bad_condition
 from ...model import expressions
 from ...model.expressions import FALSE, Expr

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ...engines.results import Result
 from ...errors import InputError
-from ...logic import read_assumption, read_question
 from ...logic.formulas import FAIR, TRUE
 from ...logic.paths import deadlock_freedom
+from ...logic.questions import read_assumption, read_question
 from ...model.expressions import Expr
 from ...model.network import Network, Property
 from ...model.spelling import listing

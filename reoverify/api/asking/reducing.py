@@ -6,8 +6,6 @@ from functools import partial
 
 from ...engines.protocol import Assumptions
 from ...engines.results import Result
-from ...interpreter.lifting import lifted
-from ...interpreter.replay import replay
 from ...logic.formulas import Or, Question, atoms, has_game
 from ...model.families.modal import ModalNetwork
 from ...model.network import Network
@@ -25,6 +23,9 @@ def cone_of(network: Network, question: Question, assumptions: Assumptions) -> C
 
 def lifted_result(network: Network, smaller: Network, check: Callable[[], Result]) -> Result:
     """`check` is about the smaller network."""
+    from ...interpreter.lifting import lifted
+    from ...interpreter.replay import replay
+
     lift = partial(lifted, network, smaller)
     with lifting_faults(network, lift):
         result = check()

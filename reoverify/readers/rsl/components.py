@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from ...errors import InputError, Source, did_you_mean
@@ -13,7 +12,7 @@ from ...language.parsing import MODELS, Syntax, present
 from ...language.rules import new_scope
 from ...language.rules.datatypes import distinct
 from ...language.scopes import Function, Scope, Untyped
-from ...language.sources import packaged
+from ...language.sources import packaged, packaged_folder
 from ...model.automata import Automaton
 from ...model.evaluation import fold
 from ...model.expressions import STEP_OPS, Expr, subexpressions
@@ -176,7 +175,7 @@ def _spelling(argument: Any) -> str:
 @cache
 def _library_index() -> dict[str, str]:
     """The file of each built-in, found without parsing, so that start-up pays only for those in use."""
-    paths = [f"lib/{entry.name}" for entry in files("reoverify.lib").iterdir() if entry.name.endswith(("rsl", "carml"))]
+    paths = [f"lib/{entry.name}" for entry in packaged_folder("lib").iterdir() if entry.name.endswith(("rsl", "carml"))]
     return {name: path for path in paths for name in re.findall(r"^(?:MODULE|CIRCUIT) (\w+)", packaged(path), re.M)}
 
 

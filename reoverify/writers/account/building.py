@@ -10,7 +10,7 @@ from ...model.traces import Evidence, State, Step, Trace
 from ...model.types import show_datum
 from ..captions import INTERNAL, TOKEN, is_buffer, product_caption, step_caption
 from .deadlocks import explanation
-from .naming import facts, instance_name, open_ports, variable_facts
+from .naming import facts, instance_name, variable_facts
 from .records import Account, Change, Entry, Fact, Flow, Move, Path
 
 
@@ -57,7 +57,7 @@ def first_facts(account: Account, path: Path, steps: int = 0) -> list[Fact]:
 
 
 def _shown_nodes(network: Network, hidden: bool) -> Collection[int]:
-    return range(len(network.nodes)) if hidden else {*network.visible, *open_ports(network)}
+    return range(len(network.nodes)) if hidden else {*network.visible, *network.open_ports}
 
 
 def _path(network: Network, trace: Trace, shown: Collection[int], heading: str, offset: int) -> Path:

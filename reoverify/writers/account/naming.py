@@ -1,8 +1,7 @@
-"""The names of instances, of the parts of their state, and of the ports that were left open."""
+"""The names of instances, and of the parts of their state."""
 
 from collections.abc import Iterator, Sequence
 
-from ...model.expressions import FALSE
 from ...model.network import Network
 from ...model.types import ArrayType, KeyedType, QueueType, SetType, StructType, Type, Value, nth_value, show
 from ..captions import content, is_buffer
@@ -13,17 +12,6 @@ EMPTY = "empty"
 
 def instance_name(network: Network, position: int) -> str:
     return network.title(position) or network.name
-
-
-def open_ports(network: Network) -> list[int]:
-    """The nodes that nobody named or joined. They are hidden, and yet the environment can make them fire."""
-    return [
-        node
-        for instance in network.instances
-        for port, node in zip(instance.automaton.ports, instance.nodes)
-        if not (about := network.nodes[node]).visible and not about.marker and not network.actions
-        if (about.supplied, about.drained) != (FALSE, FALSE) and about.name == f"{instance.name}.{port.name}"
-    ]
 
 
 def facts(network: Network, position: int, now: Sequence[Value], before: Sequence[Value] | None = None) -> list[Fact]:

@@ -9,8 +9,8 @@ from reoverify.engines.bdd.checking.checker import Checker
 from reoverify.engines.bdd.local_copies import LocalCopies
 from reoverify.engines.protocol import Check
 from reoverify.interpreter.replay import replay
-from reoverify.logic import read_question
 from reoverify.logic.formulas import TRUE
+from reoverify.logic.questions import read_question
 from reoverify.passes.local_features import localised
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from ....errors import InputError
-from ....logic import read_assumption, read_question
 from ....logic.formulas import TRUE, Formula, Question, Reach, neg, subformulas
+from ....logic.questions import read_assumption, read_question
 from ....lowering.builder import Terms
 from ....lowering.terms import OF_STATE, Kind, Term
 from ....model.expressions import STOPPED, Expr, disjoin, implies, is_enabled
