@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 from ...logic.refutations import whatever_the_step
-from ...lowering.moves import Move
+from ...lowering.moves import Input, Move
+from ...lowering.quantifiers import Elimination, TooManyCases
 from ...lowering.system import TransitionSystem
 from ...lowering.terms import FALSE, OF_STEP, TRUE, Kind, Term, symbols
 from ...model.expressions import Expr
-from .quantifiers import exists
+from ..protocol import Unknown
 
 _SILENCE = Move((), TRUE, {})
 _OF_NODES = Kind.FIRES | Kind.DATUM
+_MOST_EFFORT = 1_000_000
 
 
 class Conditions:
@@ -36,11 +38,17 @@ class Conditions:
     def _unrivalled(self, moves: Sequence[Move]) -> list[Move]:
         terms, found = self.terms, []
         for move in moves:
-            rivals = (exists(terms, [one.symbol for one in inputs], guard) for inputs, guard in move.rivals)
+            rivals = (self._exists(*rival) for rival in move.rivals)
             found.append(
                 Move(move.inputs, terms.all([move.guard, *map(terms.not_, rivals)]), move.updates, move.labels)
             )
         return found
+
+    def _exists(self, inputs: Sequence[Input], term: Term) -> Term:
+        try:
+            return Elimination(self.terms, [one.symbol for one in inputs], _MOST_EFFORT).exists(term)
+        except TooManyCases:
+            raise Unknown("the SAT engine cannot list the cases in which a step is possible") from None
 
     def holds(self, atom: Expr) -> Term:
         return self._without_enabled(self.system.atoms.holds(atom))
@@ -54,7 +62,7 @@ class Conditions:
 
     def _some_step(self, condition: Term) -> Term:
         cases = self.ways(condition)
-        return self.terms.any(exists(self.terms, [one.symbol for one in move.inputs], term) for move, term in cases)
+        return self.terms.any(self._exists(move.inputs, term) for move, term in cases)
 
     def ways(self, condition: Term) -> list[tuple[Move, Term]]:
         """Moves of which one has a step that meets the condition if any step does; each with the inputs that do."""

@@ -6,13 +6,12 @@ from random import Random
 import pytest
 
 from machines import random_condition, random_number, valuations
-from reoverify.engines.protocol import Unknown
 from reoverify.engines.sat.bits.unrolling import BitUnrolling
 from reoverify.engines.sat.integers import IntegerUnrolling
 from reoverify.engines.sat.machine import Machine, finish
-from reoverify.engines.sat.quantifiers import exists
 from reoverify.lowering.builder import Terms
 from reoverify.lowering.moves import Move
+from reoverify.lowering.quantifiers import Elimination, TooManyCases
 from reoverify.lowering.terms import TRUE, Kind, Symbol, evaluator, symbols
 
 BOUNDS = [(0, 1), (2, 3), (-2, 2), (0, 9), (-20, 11), (5, 40), (0, 2**32 - 1), (-(2**40), 2**33)]
@@ -33,6 +32,10 @@ def test_a_term_has_its_value_and_no_other(kind):
             assert not finish(path.satisfiable([*given, path.truth(terms.not_(right), 0)])), (seed, term, point)
             assert finish(path.satisfiable([*given, path.truth(right, 0)])), (seed, term, point)
             assert {cell: path.value(cell, 0) for cell in cells} == point
+
+
+def exists(terms, bound, term):
+    return Elimination(terms, bound, 1_000_000).exists(term)
 
 
 def test_eliminated_quantifiers_keep_the_meaning():
@@ -56,5 +59,5 @@ def test_a_wide_datum_is_eliminated_only_where_it_is_compared():
     low, high, datum = (terms.symbol(Symbol(kind), 0, 2**32) for kind in (Kind.STATE, Kind.FEATURE, Kind.OFFER))
     between = exists(terms, [datum], terms.all([terms.lt(low, datum), terms.lt(datum, high)]))
     assert [evaluator({low: 10**9, high: 10**9 + gap})(between) for gap in range(4)] == [0, 0, 1, 1]
-    with pytest.raises(Unknown):
+    with pytest.raises(TooManyCases):
         exists(terms, [datum], terms.eq(terms.mul(datum, datum), low))

@@ -2,12 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 
+from ....lowering.quantifiers import Elimination, TooManyCases
 from ....lowering.system import TransitionSystem
 from ....lowering.terms import OF_STEP, Kind, Term, conjuncts, subterms, symbols
-from ....model.union_find import UnionFind
-from ....supervision import checkpoint
 
 _WORK = 1_000_000
 _WORK_PER_INSTANCE = 2_000
@@ -20,12 +18,34 @@ class Unsayable(Exception):
     """SMV cannot say this. The message says why, after "it"."""
 
 
+class _OfAllInputs(Elimination):
+    """Every symbol of a step is bound. Each case becomes text, and so costs as much as its term is large."""
+
+    def _is_bound(self, term: Term) -> bool:
+        return term.op == "symbol"
+
+    def _first_to_split(self, term: Term) -> Term:
+        """As a SAT solver would, it starts with the choice that most conjuncts read."""
+        uses = Counter(one for part in conjuncts(term) for one in self._bound_in(part))
+        return max(uses, key=lambda one: (one.kinds != Kind.DATUM, uses[one]))
+
+    def _higher_values(self, symbol: Term, term: Term) -> Iterator[int]:
+        """A wide datum is no obstacle if one of its first values always does."""
+        size = sum(1 + len(one.args) for one in subterms([term], OF_STEP))
+        for value in range(symbol.low + 1, symbol.high + 1):
+            if value - symbol.low >= _MOST_VALUES:
+                raise TooManyCases
+            self._spend(size)
+            yield value
+
+
 class Enabledness:
-    """Eliminates the inputs of the lowering's moves by trying their values. The network has no fallback."""
+    """Eliminates the inputs of the lowering's moves. The network has no fallback."""
 
     def __init__(self, system: TransitionSystem) -> None:
-        self._system, self._terms, self._exists = system, system.terms, cache(self._eliminated)
-        self._left = _WORK + _WORK_PER_INSTANCE * len(system.network.instances)
+        self._system, self._terms = system, system.terms
+        work = _WORK + _WORK_PER_INSTANCE * len(system.network.instances)
+        self._elimination = _OfAllInputs(system.terms, (), work)
 
     def of(self, atom: Term) -> Term:
         """Some step satisfies the atom."""
@@ -41,42 +61,11 @@ class Enabledness:
         read = {(one.kinds in (Kind.FIRES, Kind.DATUM), one.value.owner) for one in symbols(asking, OF_STEP)}
         return not read or any(read == {(True, part.value.owner)} for part in asking if _is_firing(part))
 
-    def _eliminated(self, term: Term) -> Term:
-        terms = self._terms
-        if not term.kinds & OF_STEP:
-            return term
-        if term.op == "or":
-            return terms.any(map(self._exists, term.args))
-        if len(groups := self._independent(conjuncts(term))) > 1:
-            return terms.all(self._exists(terms.all(group)) for group in groups)
-        # As a SAT solver would, it starts with the choice that most conjuncts read.
-        uses = Counter(one for part in conjuncts(term) for one in self._inputs(part))
-        chosen = max(uses, key=lambda one: (one.kinds != Kind.DATUM, uses[one]))
-        return terms.any(self._cases(term, chosen))
-
-    def _cases(self, term: Term, symbol: Term) -> Iterator[Term]:
-        """A wide datum is no obstacle if one of its first values always does."""
-        for value in range(symbol.low, symbol.high + 1):
-            if value - symbol.low >= _MOST_VALUES:
-                raise Unsayable(_TOO_LARGE)
-            self._inputs(term)
-            yield self._exists(self._terms.substitution({symbol: self._terms.const(value)})(term))
-
-    def _independent(self, parts: tuple[Term, ...]) -> list[list[Term]]:
-        """In groups that share no input."""
-        linked = UnionFind[Term]()
-        for part in parts:
-            linked.unite([part, *self._inputs(part)])
-        return linked.groups(parts)
-
-    def _inputs(self, term: Term) -> list[Term]:
-        """Pays for a visit to the term."""
-        checkpoint()
-        visited = list(subterms([term], OF_STEP))
-        self._left -= sum(1 + len(one.args) for one in visited)
-        if self._left < 0:
-            raise Unsayable(_TOO_LARGE)
-        return [one for one in visited if one.op == "symbol"]
+    def _exists(self, term: Term) -> Term:
+        try:
+            return self._elimination.exists(term)
+        except TooManyCases:
+            raise Unsayable(_TOO_LARGE) from None
 
 
 def _is_firing(term: Term) -> bool:

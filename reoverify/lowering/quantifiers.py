@@ -1,64 +1,74 @@
 """Quantifier elimination on terms, for what speaks of all steps from a state: deadlock, `enabled`, the context rule."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from ...lowering.builder import Terms
-from ...lowering.moves import Input, Move, solved
-from ...lowering.terms import OF_STEP, TRUE, Term, conjuncts, subterms
-from ...model.union_find import UnionFind
-from ...supervision import checkpoint
-from ..protocol import Unknown
-
-_MOST_EFFORT = 1_000_000
-"""In terms visited."""
+from ..model.union_find import UnionFind
+from ..supervision import checkpoint
+from .builder import Terms
+from .moves import Input, Move, solved
+from .terms import OF_STEP, TRUE, Term, conjuncts, subterms
 
 
-def exists(terms: Terms, bound: Sequence[Term], term: Term) -> Term:
-    """That some values of the symbols `bound`, which are of a step, satisfy the term. Earlier ones are split first."""
-    return _Elimination(terms, bound).of(term)
+class TooManyCases(Exception):
+    """An `Elimination` has spent its effort."""
 
 
-class _Elimination:
-    """Case splits, with independent conjuncts taken apart and equal remainders shared."""
+class Elimination:
+    """Case splits, with independent conjuncts taken apart and equal remainders shared.
 
-    def __init__(self, terms: Terms, bound: Sequence[Term]) -> None:
-        self._terms, self._rank = terms, {symbol: rank for rank, symbol in enumerate(bound)}
-        self._known, self._reads, self._effort = dict[Term, Term](), dict[Term, list[Term]](), 0
+    It eliminates the symbols `bound`, which are of a step, earlier ones first. It visits at most `effort` terms in all.
+    """
 
-    def of(self, term: Term) -> Term:
+    def __init__(self, terms: Terms, bound: Sequence[Term], effort: int) -> None:
+        self._terms, self._rank, self._effort = terms, {symbol: rank for rank, symbol in enumerate(bound)}, effort
+        self._known, self._reads = dict[Term, Term](), dict[Term, list[Term]]()
+
+    def exists(self, term: Term) -> Term:
+        """That some values of the bound symbols satisfy the term."""
         if (found := self._known.get(term)) is None:
             found = self._known[term] = self._eliminated(term) if self._bound_in(term) else term
         return found
+
+    def _is_bound(self, term: Term) -> bool:
+        return term in self._rank
+
+    def _first_to_split(self, term: Term) -> Term:
+        return min(self._bound_in(term), key=self._rank.__getitem__)
+
+    def _higher_values(self, symbol: Term, term: Term) -> Iterable[int]:
+        """All but its lowest, and paid for."""
+        self._spend(symbol.high - symbol.low + 1)
+        return range(symbol.low + 1, symbol.high + 1)
 
     def _bound_in(self, term: Term) -> list[Term]:
         if term not in self._reads:
             parts = [*subterms([term], OF_STEP)]
             self._spend(len(parts))
-            self._reads[term] = [part for part in parts if part in self._rank]
+            self._reads[term] = [*filter(self._is_bound, parts)]
         return self._reads[term]
 
     def _spend(self, effort: int) -> None:
         checkpoint()
-        self._effort += effort
-        if self._effort > _MOST_EFFORT:
-            raise Unknown("the SAT engine cannot list the cases in which a step is possible")
+        self._effort -= effort
+        if self._effort < 0:
+            raise TooManyCases
 
     def _eliminated(self, term: Term) -> Term:
         terms, linked, bound = self._terms, UnionFind[Term](), self._bound_in(term)
         if term.op == "or":
-            return terms.any(map(self.of, term.args))
+            return terms.any(map(self.exists, term.args))
         for part in conjuncts(term):
             linked.unite([part, *self._bound_in(part)])
         if len(groups := linked.groups(conjuncts(term))) > 1:
-            return terms.all(self.of(terms.all(group)) for group in groups)
+            return terms.all(self.exists(terms.all(group)) for group in groups)
         if (simpler := solved(terms, Move(tuple(map(Input, bound)), term, {})).guard) is not term:
-            return self.of(simpler)
-        symbol = min(bound, key=self._rank.__getitem__)
+            return self.exists(simpler)
+        symbol = self._first_to_split(term)
         cases = (
             terms.all([terms.within(value, symbol.low, symbol.high), terms.substitution({symbol: value})(term)])
             for value in self._test_points(symbol, term)
         )
-        return terms.any(map(self.of, cases))
+        return terms.any(map(self.exists, cases))
 
     def _test_points(self, symbol: Term, term: Term) -> Iterator[Term]:
         """Values that stand for all. Where it is only compared, those at which a comparison turns (Cooper)."""
@@ -68,8 +78,7 @@ class _Elimination:
         if size > 2 and (points := _turning_points(terms, symbol, term)) is not None and len(points) < size:
             yield from points
         else:
-            self._spend(size)
-            yield from map(terms.const, range(symbol.low + 1, symbol.high + 1))
+            yield from map(terms.const, self._higher_values(symbol, term))
 
 
 def _turning_points(terms: Terms, symbol: Term, term: Term) -> list[Term] | None:
