@@ -234,10 +234,9 @@ def test_a_file_as_windows_saves_it(tmp_path):
     assert behaviour(read_file(path, ReadOptions())) == behaviour(read(BUFFER))
 
 
-def test_copies_that_multiply_meet_the_limit(monkeypatch):
-    monkeypatch.setattr("reoverify.limits.INSTANCES", 1000)
+def test_copies_that_multiply_meet_the_limit():
     levels = [connector(f"L{k}", copy(f"L{k + 1}", "", "") * 2) for k in range(60)]
-    with pytest.raises(LimitError):
+    with pytest.raises(LimitError, match="instances"):
         read(*levels, connector("L60"))
 
 

@@ -34,7 +34,7 @@ class Translation:
         self._module, self._builder, self._library = module, builder, builder.library
         self._joins: dict[int, Element] = {}
         self._copying: set[Element] = set()
-        self._copies = 0
+        self._copies, self._sizes = 0, dict[Element, int]()
 
     def add_system(self, parts: list[Part]) -> None:
         builder = self._builder
@@ -118,11 +118,20 @@ class Translation:
             for pair in zip(inside, outside) if writes else zip(outside, inside):
                 self._builder.add(wire(self._library.data), pair, component.where)
 
+    def _size(self, connector: Element, depth: int) -> int:
+        """How many copies one copy of it makes, itself included. Cycles and deep nesting are refused on the way in."""
+        if connector not in self._sizes and depth < limits.NESTING:
+            self._sizes[connector], module = 1, self._module
+            parts = module.primitives[connector]
+            inner = (module.named(part.copied, part.element.where) for part in parts if part.copied is not None)
+            self._sizes[connector] = 1 + sum(self._size(one, depth + 1) for one in inner)
+        return self._sizes.get(connector, 1)
+
     def _refuse_copy(self, component: Element, connector: Element) -> None:
         if connector in self._copying:
             raise component.error("recursion", f"the connector '{name_of(connector)}' is inside itself")
         checkpoint()
-        self._copies += 1
+        self._copies += 0 if self._copying else self._size(connector, 0)
         if self._copies > limits.INSTANCES:
             raise limits.too_many_instances(component.where)
         if len(self._copying) >= limits.NESTING:
