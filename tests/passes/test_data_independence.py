@@ -1,21 +1,22 @@
 """Checks on samples of the data against checks on all of them."""
 
-from functools import partial
 from random import Random
 
 import pytest
 
 import reoverify
 from comparing import answered_by, seeds
-from reoverify.engines.bdd.checking.checker import Sampling
+from reoverify.engines.bdd.checking.checker import Checker, ReductionThresholds
 from reoverify.engines.bdd.engine import BddEngine
 from reoverify.passes.data_independence import sampled as with_samples
-from reoverify.supervision import wall_clock
 
 
 def outcomes(text, questions, sampling):
     """For each question its verdict, failing products and length of a shortest run; and whether any was sampled."""
-    start = partial(BddEngine, clock=wall_clock, sampling=Sampling(wide_bits=0, share=float(sampling)))
+
+    def start(network):
+        return BddEngine(Checker(network, thresholds=ReductionThresholds(wide_bits=0, share=float(sampling))))
+
     model, found, sampled = answered_by(start, reoverify.loads(text)), [], False
     for question in questions:
         try:

@@ -11,7 +11,6 @@ from circuits import read_rsl
 from locations import ROOT
 from reoverify.model.traces import Evidence, Step, Trace
 from reoverify.writers.evidence.files import render_evidence
-from reoverify.writers.pictures import graphviz
 from sample_evidence import ODD_TEXT, deadlock, first_choices, lasso
 
 EXAMPLES, PHONE = ROOT / "examples", (390, 760)
@@ -231,11 +230,12 @@ def test_a_long_trace_lists_the_steps_near_the_current_one(browser, tmp_path):
     assert page.texts("[aria-current] .changes") == ["x = 3000"]
 
 
-def test_a_page_whose_layout_takes_too_long_has_its_sequence_chart(browser, tmp_path, monkeypatch):
-    monkeypatch.setattr(graphviz, "PAGE_SECONDS", 0)
+def test_a_page_whose_layout_fails_has_its_sequence_chart(browser, tmp_path, monkeypatch):
+    (tmp_path / "pygraphviz.py").write_text("raise MemoryError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     page = browser.open(saved(tmp_path, deadlock()))
     page.press("End", "v", "+")
-    assert "did not lay this picture out" in page.texts("#about p")[0] and not page.boxes("#scene, #show-scene")
+    assert "could not lay this picture out" in page.texts("#about p")[0] and not page.boxes("#scene, #show-scene")
     assert page.texts("#chart .head") == ["w", "f", "r"] and page.texts("#causes b") == ["Cause:"]
 
 

@@ -11,6 +11,9 @@ def supports(network: Network, query: Query[Any]) -> bool:
 
 
 def start(network: Network, clock: Clock) -> Engine:
+    from ..turns import Timer
+    from .checking.checker import Checker
     from .engine import BddEngine
+    from .system import System
 
-    return BddEngine(network, clock)
+    return BddEngine(Checker(network, System(network, timer=Timer(clock))))

@@ -4,23 +4,20 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ...model.network import Network
 from ...passes.local_features import localised
 from ..graph_queries import Compare, DroppedSteps, ListStates, Minimize
-from ..protocol import Check, Clock, Count, Query, Unknown, Verdict
+from ..protocol import Check, Count, Query, Unknown, Verdict
 from ..queries import Lint, ModalCheck, ModalProducts, OccurringData, TeamCheck, TeamRequirements
-from ..turns import Timer
-from .checking.checker import Checker, Sampling
+from .checking.checker import Checker
 from .local_copies import LocalCopies
-from .system import System
 
 if TYPE_CHECKING:
     from .equivalence.quotient import Quotient
 
 
 class BddEngine:
-    def __init__(self, network: Network, clock: Clock, sampling: Sampling | None = None) -> None:
-        self._checker = Checker(network, System(network, timer=Timer(clock)), sampling)
+    def __init__(self, checker: Checker) -> None:
+        self._checker = checker
         self._quotients: dict[str, Quotient] = {}
 
     @cached_property

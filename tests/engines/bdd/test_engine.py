@@ -1,6 +1,5 @@
 """The symbolic engine against the interpreter, and its two reachability algorithms against each other."""
 
-from functools import partial
 from random import Random
 
 import pytest
@@ -10,6 +9,7 @@ from reoverify.engines.bdd.reachability.reversed_order import ReversedSaturation
 from reoverify.engines.bdd.reachability.saturation import Saturation
 from reoverify.engines.bdd.reachability.search import Reachability
 from reoverify.engines.bdd.system import System
+from reoverify.engines.turns import Timer
 from reoverify.interpreter.graph import explore, products
 from reoverify.passes.local_features import localised
 
@@ -88,14 +88,13 @@ def test_a_component_with_many_ports_is_spread_along_its_partners():
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_copies_of_features_reach_the_same_states(seed, monkeypatch):
-    system = System(read_rsl(random_circuit(seed, features=True, context=seed % 2 == 0)))
+def test_copies_of_features_reach_the_same_states(seed):
+    # Only a feature that guards many instances is copied.
+    many = f"if ({'PQR'[seed % 3]}) {{ for (k = 0; k < 13; k++) {{ new SYNC(pad[k]; pad[k + 1]); }} }} }}"
+    text = random_circuit(seed, features=True, context=seed % 2 == 0).rpartition("}")[0] + many
+    system = System(read_rsl(text), timer=Timer(lambda: 0.0))
+    assert localised(system.network, system.layout.line)
     expected = system.relation(system.manager.true).closure(system.initial, system.manager.true, forward=True)
-    eager = partial(localised, many=0, instances_per_copy=1)
-    # The copies are not copied again.
-    monkeypatch.setattr(
-        "reoverify.engines.bdd.system.localised", lambda n, line: eager(n, line) if n is system.network else None
-    )
     assert system.reachable == expected
 
 

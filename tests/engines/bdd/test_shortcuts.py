@@ -1,7 +1,8 @@
 """Shortcuts that only slow models reach, because time decides when they start. Here they are forced on small ones."""
 
 from functools import partial
-from itertools import count
+from itertools import count, cycle
+from math import inf
 
 import pytest
 
@@ -11,9 +12,10 @@ from comparing import Circuit, answered_by, circuit, seeds
 from fake_engines import JumpingClock
 from random_formulas import spell_mu
 from reoverify.engines import bdd
-from reoverify.engines.bdd.reachability import search as reachability
+from reoverify.engines.bdd.checking.checker import Checker
+from reoverify.engines.bdd.engine import BddEngine
 from reoverify.engines.bdd.system import System
-from reoverify.engines.turns import RoundRobin
+from reoverify.engines.turns import Timer
 
 pytestmark = pytest.mark.usefixtures("diagrams_in_process")
 
@@ -41,6 +43,30 @@ def hurried(network):
     return bdd.start(network, count(0, 10).__next__)
 
 
+class Partisan(Timer):
+    """Cuts off `skipped` short turns at once, and gives the next all the time it needs. The clock ends long turns."""
+
+    def __init__(self, clock, skipped):
+        super().__init__(clock)
+        self._lengths = cycle([-1] * skipped + [inf])
+
+    def turn(self, seconds):
+        return super().turn(seconds if seconds > 1.5 else next(self._lengths))
+
+
+def partisan(skipped, clock=lambda: 0.0):
+    return lambda network: BddEngine(Checker(network, System(network, timer=Partisan(clock, skipped))))
+
+
+class LayerByLayer(System):
+    """It shows each layer of a breadth-first search before it has all states."""
+
+    def explore(self):
+        if not self.explored:
+            yield from self.relation(self.manager.true).layers(self.initial, self.manager.true, forward=True)
+        yield from super().explore()
+
+
 def answers(text, start=None):
     """Each question on a fresh model, so that none profits from what another has explored."""
     models = (answered_by(start, reoverify.loads(text)) if start else reoverify.loads(text) for _ in QUESTIONS)
@@ -49,16 +75,9 @@ def answers(text, start=None):
 
 
 @seeds(15)
-def test_a_search_among_some_states_gives_the_same_verdicts(seed, monkeypatch):
-    expected, explore = answers(circuit(seed).text), System.explore
-
-    def slowly(system):
-        if not system.explored:
-            yield from system.relation(system.manager.true).layers(system.initial, system.manager.true, forward=True)
-        yield from explore(system)
-
-    monkeypatch.setattr(System, "explore", slowly)
-    assert answers(circuit(seed).text) == expected
+def test_a_search_among_some_states_gives_the_same_verdicts(seed):
+    text = circuit(seed).text
+    assert answers(text, lambda network: BddEngine(Checker(network, LayerByLayer(network)))) == answers(text)
 
 
 @seeds(10)
@@ -76,23 +95,17 @@ def test_a_violation_that_needs_moves_to_coincide_is_still_found():
     assert len(apart.run.steps) == 2 and "one at a time" in apart.notes[0]
 
 
-@pytest.mark.parametrize("first", [0, 1, 2])
-def test_single_moves_never_borrow_a_concurrent_step(first, monkeypatch):
-    monkeypatch.setattr(
-        reachability, "RoundRobin", lambda timer, all, _: RoundRobin(timer, [*all[first:], *all[:first]], 1e9)
-    )
-    model = answered_by(hurried, reoverify.loads(TWO_BUFFERS))
+@pytest.mark.parametrize("skipped", [0, 1, 2])
+def test_single_moves_never_borrow_a_concurrent_step(skipped):
+    model = answered_by(partisan(skipped, count(0, 10).__next__), reoverify.loads(TWO_BUFFERS))
     assert len(model.check(ctl="!E[(f.empty & g.empty) U (f.full & g.full)]").run.steps) == 1
 
 
 @seeds(10)
-@pytest.mark.parametrize("first", [1, 2])
-def test_whoever_wins_the_race_gives_the_same_verdicts(seed, first, monkeypatch):
-    expected = answers(circuit(seed).text)
-    monkeypatch.setattr(
-        reachability, "RoundRobin", lambda timer, all, _: RoundRobin(timer, [*all[first:], *all[:first]], 1000)
-    )
-    assert answers(circuit(seed).text) == expected
+@pytest.mark.parametrize("skipped", [1, 2])
+def test_whichever_strategy_finishes_gives_the_same_verdicts(seed, skipped):
+    text = circuit(seed).text
+    assert answers(text, partisan(skipped)) == answers(text)
 
 
 @seeds(25)

@@ -1,7 +1,6 @@
 """Counting, listing and describing sets of products."""
 
 import csv
-from functools import partial
 from random import Random
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 import reoverify
 from commands import EXAMPLES, run, run_json
 from family_samples import subsets
-from reoverify.engines.bdd.core.covers import normal_form
+from reoverify.model.evaluation import evaluate
 
 NAMES = "abcdef"
 
@@ -34,14 +33,22 @@ def family(seed):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_descriptions_are_exact_within_the_feature_model(seed, monkeypatch):
-    if too_long := seed % 4 == 0:
-        monkeypatch.setattr("reoverify.engines.features.diagrams.normal_form", partial(normal_form, most=0))
+def test_descriptions_are_exact_within_the_feature_model(seed):
     model, claim, failing = family(seed)
     allowed, formula = solutions(model), failing.to_sympy()
     assert set(failing) == allowed - solutions(claim) and failing.count == len(set(failing))
     assert {one for one in allowed if formula.subs({s: s.name in one for s in formula.free_symbols})} == set(failing)
-    assert too_long or solutions(str(failing)) & allowed == set(failing)
+    assert solutions(str(failing)) & allowed == set(failing)
+
+
+def test_a_description_without_a_short_normal_form_is_still_exact():
+    names = [f"f{k}" for k in range(16)]
+    text = f"FEATURE {', '.join(names)}; CONSTRAINT f0 | f1; CIRCUIT main {{ new SYNC(x; y); }}"
+    failing = reoverify.loads(text).check(ctl=" ^ ".join(names)).failing
+    assert "too long to print" in str(failing)
+    for count in range(len(names)):
+        one = {"f0", *Random(count).sample(names, count)}
+        assert evaluate(failing.expression, lambda leaf, one=one: leaf.value in one) == (len(one) % 2 == 0)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -23,8 +23,8 @@ from .space import BddSpace
 _PATIENCE_SECONDS = 3.0
 
 
-class Sampling(NamedTuple):
-    """When to check on samples of the data."""
+class ReductionThresholds(NamedTuple):
+    """When data independence is used, to check on a few values of the data."""
 
     wide_bits: int = 64
     """With so many bits of wide data it does not wait to see whether exploring is slow."""
@@ -33,8 +33,10 @@ class Sampling(NamedTuple):
 
 
 class Checker:
-    def __init__(self, network: Network, system: System | None = None, sampling: Sampling | None = None) -> None:
-        self._sampling = sampling or Sampling()
+    def __init__(
+        self, network: Network, system: System | None = None, thresholds: ReductionThresholds | None = None
+    ) -> None:
+        self._thresholds = thresholds or ReductionThresholds()
         self.network, self.system = network, system or System(network)
         self.space = BddSpace(self.system, self.system.steps)
         self._family = family_of(self.space)
@@ -77,12 +79,12 @@ class Checker:
         # products is worked out on all of its states anyway.
         if isinstance(self.network, ModalNetwork) or has_game(query.formula):
             return self
-        if not (layout.wide_state >= self._sampling.wide_bits or next(self.system.explore(), None)):
+        if not (layout.wide_state >= self._thresholds.wide_bits or next(self.system.explore(), None)):
             return self
         asked = [*atoms(query.formula), *(atom for _, atom in query.assumptions)]
         if (key := frozenset((smaller := sampled(self.network, asked)).samples.items())) not in self._sampled:
             system = System(smaller, layout.line, self.system.manager.timer) if key else self.system
-            is_smaller = len(system.layout.state) < self._sampling.share * len(layout.state)
+            is_smaller = len(system.layout.state) < self._thresholds.share * len(layout.state)
             self._sampled[key] = Checker(self.network, system) if is_smaller else None
         return self._sampled[key] or self
 
