@@ -10,7 +10,7 @@ from ..engines.findings import Findings, HiddenDeadlock
 from ..engines.graph_queries import ListStates
 from ..errors import InputError, printable
 from ..model.families.feature_findings import FeatureFindings
-from ..readers.transition_systems import as_drawn, transition_system
+from ..readers.transition_systems import edge_list, transition_system
 from ..supervision import supervised
 from ..writers import findings
 from ..writers.endings import ending
@@ -68,7 +68,7 @@ class Lint(Findings):
     def _fixed(self) -> str:
         inquiry = self.subject.inquiry()
         found = self.unfiltered
-        if found.drawn is None:
+        if found.edges is None:
             fts = unfolded(self.network, inquiry.solve(ListStates()), inquiry.products())
             found = _findings(inquiry := Inquiry(transition_system(*fts), self.subject.engine))
         fixed = unambiguous(found, propositional_features(found.network, inquiry.products()))
@@ -78,7 +78,7 @@ class Lint(Findings):
 def _findings(inquiry: Inquiry) -> Findings:
     found = inquiry.solve(queries.Lint())
     stuck = [HiddenDeadlock(*one[:2], inquiry.products(one.products)) for one in found.hidden_deadlocks]
-    return Findings(inquiry.network, as_drawn(inquiry.network), *found[:2], stuck, *found[3:])
+    return Findings(inquiry.network, edge_list(inquiry.network), *found[:2], stuck, *found[3:])
 
 
 def lint(subject: Subject, ignore: Iterable[str]) -> Lint:

@@ -20,7 +20,7 @@ class HiddenDeadlock(NamedTuple):
 @dataclass(frozen=True)
 class Findings:
     network: Network = field(repr=False)
-    drawn: list[Edge] | None = field(repr=False)
+    edges: list[Edge] | None = field(repr=False)
     """For a transition system, the edge of each transition."""
     dead: list[Place]
     false_optional: list[Place]

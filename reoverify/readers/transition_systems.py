@@ -38,16 +38,16 @@ def transition_system(
     notes: Iterable[str] = (),
 ) -> Network:
     """`states` come first, in their order; those that only the edges name follow."""
-    drawn = EnumType(
+    control = EnumType(
         tuple(dict.fromkeys([*states, initial, *(state for edge in edges for state in (edge.source, edge.target))]))
     )
     labels = {label: number for number, label in enumerate(dict.fromkeys(edge.label for edge in edges))}
     table = edge_table(
-        drawn,
+        control,
         list(labels),
-        (drawn.positions[edge.source] for edge in edges),
+        (control.positions[edge.source] for edge in edges),
         (labels[edge.label] for edge in edges),
-        (drawn.positions[edge.target] for edge in edges),
+        (control.positions[edge.target] for edge in edges),
         {number: edge.feature for number, edge in enumerate(edges) if edge.feature},
         [edge.where for edge in edges],
     )
@@ -93,7 +93,7 @@ def table_network(
     return Network(name, (instance,), nodes, names, features, notes=tuple(notes))
 
 
-def as_drawn(network: Network) -> list[Edge] | None:
+def edge_list(network: Network) -> list[Edge] | None:
     """The edges of a model that was read as a transition system, one for each transition; None for other models."""
     table = network.instances[0].automaton.transitions if len(network.instances) == 1 else ()
     if not isinstance(table, EdgeTable):

@@ -52,10 +52,10 @@ def as_text(found: Findings, features: FeatureFindings, ignored: Sequence[str]) 
 def _transition(found: Findings, place: Place) -> dict[str, Any]:
     automaton = found.network.instances[place.instance].automaton
     transition = automaton.transitions[place.transition]
-    if found.drawn is None:
+    if found.edges is None:
         entry: dict[str, Any] = {"module": automaton.kind, "action": spell(transition.activity, automaton)}
     else:
-        edge = found.drawn[place.transition]
+        edge = found.edges[place.transition]
         entry = {"source": edge.source, "action": label_text(edge.label, "&"), "target": edge.target}
     entry["feature"] = spell(transition.feature or TRUE)
     return entry | (transition.where.to_json() if transition.where else {})
@@ -65,8 +65,8 @@ def _deadlock(found: Findings, stuck: HiddenDeadlock) -> dict[str, Any]:
     instance = found.network.instances[stuck.instance]
     variables, held = instance.automaton.variables, instance.automaton.held(stuck.values)
     parts = [f"{variables[at].name} = {show(value, variables[at].type)}" for at, value in held.items()]
-    entry = {"state": str(stuck.values[0]) if found.drawn else ", ".join(parts), "products": str(stuck.products)}
-    return entry if found.drawn else {"instance": found.network.title(stuck.instance) or found.network.name} | entry
+    entry = {"state": str(stuck.values[0]) if found.edges else ", ".join(parts), "products": str(stuck.products)}
+    return entry if found.edges else {"instance": found.network.title(stuck.instance) or found.network.name} | entry
 
 
 def _line(entry: str | dict[str, Any]) -> str:

@@ -12,7 +12,7 @@ from .native.memory import Block
 from .search import Search
 
 
-class Conditions:
+class ConditionMoves:
     """As in LTL, a condition is read on a state and a step from it, and a deadlock has the silent step `stopped`."""
 
     def __init__(self, system: TransitionSystem) -> None:
@@ -63,7 +63,9 @@ class Scan:
 
     def __init__(self, search: Search, moves: Sequence[Move]) -> None:
         self._store, self._marks = search.store, Block(1)
-        self._expansion = search.compiled(Conditions(search.system).program(Program(marking=moves))) if moves else None
+        self._expansion = (
+            search.compiled(ConditionMoves(search.system).program(Program(marking=moves))) if moves else None
+        )
 
     def among(self, states: range) -> Iterator[int]:
         if self._expansion:

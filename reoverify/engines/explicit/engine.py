@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .edges import CompiledGraph
     from .equivalence.labelled import Side
     from .equivalence.reduction import Reduced
-    from .graph.drawn import DrawnGraph
+    from .graph.given_lts import GivenLts
     from .graph.solver import GraphSolver
 
 
@@ -76,11 +76,11 @@ class ExplicitEngine:
         return StoredProducts(self._search)
 
     @cached_property
-    def _graph(self) -> "CompiledGraph | DrawnGraph":
+    def _graph(self) -> "CompiledGraph | GivenLts":
         if self._table is not None:
-            from .graph.drawn import DrawnGraph
+            from .graph.given_lts import GivenLts
 
-            return DrawnGraph(self._network, self._table)
+            return GivenLts(self._network, self._table)
         from .edges import CompiledGraph
 
         return CompiledGraph(self._search)

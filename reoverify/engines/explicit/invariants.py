@@ -13,7 +13,7 @@ from ...lowering.terms import Term
 from ...model.expressions import Expr
 from ...model.traces import Evidence, Trace
 from ..protocol import Check, Unknown, Verdict
-from .conditions import Conditions, Scan
+from .conditions import ConditionMoves, Scan
 from .native.expansion import Expansion, Program
 from .products import StoredProducts
 from .search import Search, address_of, records_of
@@ -44,7 +44,7 @@ class _Violations:
     """Those among the states of one search."""
 
     def __init__(self, search: Search, bad: Term) -> None:
-        self._search, self._conditions = search, Conditions(search.system)
+        self._search, self._conditions = search, ConditionMoves(search.system)
         self._steps = self._conditions.with_a_step(bad)
         self._scans = Scan(search, self._conditions.without_a_step(bad)), Scan(search, self._steps)
 
@@ -83,7 +83,7 @@ class InvariantCheck:
 
     def __init__(self, search: Search, products: StoredProducts, query: Check, bad: Expr) -> None:
         self._search, self._products, self._query = search, products, query
-        system, conditions = search.system, Conditions(search.system)
+        system, conditions = search.system, ConditionMoves(search.system)
         self._bad = system.atoms.holds(bad)
         self._violations = _Violations(search, self._bad)
         faults = {atom: system.atoms.meaning(atom).fault for atom in risky_atoms(atoms(query.formula))}

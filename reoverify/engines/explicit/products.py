@@ -8,7 +8,7 @@ from ...lowering.moves import Move
 from ...lowering.terms import FALSE, TRUE, Term
 from ...model import expressions
 from ...model.expressions import Expr, conjoin, disjoin, feature, negate
-from .conditions import Conditions
+from .conditions import ConditionMoves
 from .native.expansion import Program
 from .native.store import Store
 from .search import Search
@@ -61,12 +61,14 @@ class StoredProducts:
 
     @cached_property
     def deadlocks(self) -> int:
-        return self._count(Conditions(self._search.system).is_deadlock) if self._mask else self._search.store.deadlocks
+        return (
+            self._count(ConditionMoves(self._search.system).is_deadlock) if self._mask else self._search.store.deadlocks
+        )
 
     def _count(self, condition: Term) -> int:
         search, distinct = self._search, Store(self._search.layout)
         forgetting = Move((), condition, dict.fromkeys(self._features.values(), FALSE))
-        expansion = search.compiled(Conditions(search.system).program(Program([forgetting])))
+        expansion = search.compiled(ConditionMoves(search.system).program(Program([forgetting])))
         for _ in expansion.runs(search.store.states.address, 0, len(search.store)):
             distinct.add(expansion.batch.records.address, expansion.batch.totals.size)
         return len(distinct)

@@ -16,7 +16,7 @@ _OF_NODES = Kind.FIRES | Kind.DATUM
 _MOST_EFFORT = 1_000_000
 
 
-class Conditions:
+class ConditionTerms:
     """A `condition` is a term over the cells, the labels of a step, and whether that is the loop of a deadlock."""
 
     def __init__(self, system: TransitionSystem) -> None:

@@ -16,7 +16,7 @@ from ...model.traces import Evidence
 from ..protocol import Check, Clock, Query, Unknown, Verdict
 from ..turns import Timer
 from .bits.unrolling import is_satisfiable
-from .conditions import Conditions
+from .conditions import ConditionTerms
 from .errors import Errors
 from .goals import Goal, as_expression, starvation
 from .linear import refuting_paths
@@ -36,7 +36,7 @@ class _Violation(NamedTuple):
 class SatEngine:
     def __init__(self, network: Network, clock: Clock) -> None:
         self._system, self._timer = TransitionSystem(network), Timer(clock)
-        self._conditions, self._terms = Conditions(self._system), self._system.terms
+        self._conditions, self._terms = ConditionTerms(self._system), self._system.terms
 
     def _prover(self, moves: Sequence[Move]) -> Prover:
         return Prover(

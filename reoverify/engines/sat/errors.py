@@ -6,13 +6,13 @@ from ...checking.faults import atom_error, fault_after, risky_atoms
 from ...errors import ReoverifyError
 from ...lowering.terms import Term, evaluator
 from ...model.expressions import Expr
-from .conditions import Conditions
+from .conditions import ConditionTerms
 from .goals import as_trace
 from .machine import Run
 
 
 class Errors:
-    def __init__(self, conditions: Conditions, atoms: Iterable[Expr]) -> None:
+    def __init__(self, conditions: ConditionTerms, atoms: Iterable[Expr]) -> None:
         self._conditions, terms = conditions, conditions.terms
         self._of_atoms: dict[Expr, Term] = {}
         for atom in risky_atoms(atoms):

@@ -14,7 +14,7 @@ from ...model import expressions
 from ...model.expressions import Expr, conjoin, disjoin, feature, negate
 from ...model.traces import Trace
 from .bits.unrolling import is_satisfiable
-from .conditions import Conditions
+from .conditions import ConditionTerms
 from .machine import Run
 from .prover import Prover
 
@@ -57,14 +57,14 @@ class Goal:
             state = state | {cell: read(term) for cell, term in move.updates.items()}
         return terms.all(facts)
 
-    def trace(self, conditions: Conditions, run: Run) -> Trace:
+    def trace(self, conditions: ConditionTerms, run: Run) -> Trace:
         trace = as_trace(conditions, run := self.completed(run)[0])
         if self.loop_starts is None or trace.deadlock:
             return trace
         return trace._replace(loop=next(k for k, (_, inputs) in enumerate(run.choices) if inputs[self.loop_starts]))
 
 
-def as_trace(conditions: Conditions, run: Run) -> Trace:
+def as_trace(conditions: ConditionTerms, run: Run) -> Trace:
     system, cells = conditions.system, run.states()
     states, steps = [system.state_of(run.first)], []
     for (move, inputs), source in zip(run.choices, cells):
@@ -76,13 +76,13 @@ def as_trace(conditions: Conditions, run: Run) -> Trace:
     )
 
 
-def has_step(conditions: Conditions, state: Valuation, condition: Term) -> bool:
+def has_step(conditions: ConditionTerms, state: Valuation, condition: Term) -> bool:
     terms = conditions.terms
     here = terms.substitution({cell: terms.const(value) for cell, value in state.items()})
     return is_satisfiable(terms, terms.any(here(term) for _, term in conditions.ways(condition)))
 
 
-def starvation(conditions: Conditions, run: Run, trace: Trace, formula: Formula) -> tuple[Starvation, ...]:
+def starvation(conditions: ConditionTerms, run: Run, trace: Trace, formula: Formula) -> tuple[Starvation, ...]:
     """The nodes that could fire all along the loop of a lasso, and never do."""
     idle, near = idle_nodes(conditions.system.network, trace, formula)
     loop = run.states()[trace.loop :]
@@ -90,7 +90,7 @@ def starvation(conditions: Conditions, run: Run, trace: Trace, formula: Formula)
     return (Starvation(starved, True, near),) if starved else ()
 
 
-def as_expression(conditions: Conditions, products: Term) -> Expr:
+def as_expression(conditions: ConditionTerms, products: Term) -> Expr:
     """A term over the features."""
 
     @cache

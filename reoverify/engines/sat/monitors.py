@@ -9,7 +9,7 @@ from ...checking.tableau import tableau
 from ...logic.formulas import Path
 from ...lowering.moves import Input, Move
 from ...lowering.terms import FALSE, TRUE, Kind, Symbol, Term
-from .conditions import Conditions
+from .conditions import ConditionTerms
 from .machine import Machine
 
 _LOOP_STARTS = Symbol(Kind.STATE, "the loop starts")
@@ -22,14 +22,14 @@ class Monitored(NamedTuple):
     """For a lasso, the input that first holds in the first step of its loop."""
 
 
-def monitored(conditions: Conditions, path: Path) -> Monitored:
+def monitored(conditions: ConditionTerms, path: Path) -> Monitored:
     """A move without labels is the loop of a deadlock."""
     product = _Product(conditions, path)
     return product.finite() if path.finite else product.lasso()
 
 
 class _Product:
-    def __init__(self, conditions: Conditions, path: Path) -> None:
+    def __init__(self, conditions: ConditionTerms, path: Path) -> None:
         self._conditions, self._terms = conditions, conditions.terms
         self._observer = observer = tableau(path, lambda formula: None)
         self._open, self._later = (self._flags(name, observer.variables) for name in ("open", "open later"))

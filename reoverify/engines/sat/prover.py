@@ -71,7 +71,7 @@ class Prover:
         if run := next(filter(None, (one.up_to(target) for one in reversed(self._runs))), None):
             return run
         methods = self._pdr(target, None), (scout or self)._bounded(target, None), self._induction(target, hints)
-        found = self._race(target, _SHARE_OF_SCOUTING, *methods)
+        found = self._take_turns(target, _SHARE_OF_SCOUTING, *methods)
         if isinstance(found, Proof):
             self._certify(found, target)
             self._unreachable.update(parts)
@@ -87,10 +87,10 @@ class Prover:
             return None
         on_integers = self._deepening(target, within, lambda: self._integers)
         share = _SHARE_ON_CONCURRENT_STEPS if self._concurrent else 1
-        found = self._race(target, share, self._pdr(target, within), self._bounded(target, within), on_integers)
+        found = self._take_turns(target, share, self._pdr(target, within), self._bounded(target, within), on_integers)
         return found if isinstance(found, Run) else None
 
-    def _race(self, target: Term, share: float, pdr: _Method, bounded: _Method, arithmetic: _Method) -> Outcome:
+    def _take_turns(self, target: Term, share: float, pdr: _Method, bounded: _Method, arithmetic: _Method) -> Outcome:
         """`share` is that of the bounded search."""
         timer = self._timer
 

@@ -40,7 +40,7 @@ from ..reading import Span, content, needs_guard, span_of, split, state_conditio
 from ..streams import sequence
 from ..vacuity import united
 from .data import MissingSort, parse_data, parse_primed, read_binders, valuations
-from .steps import MODEL, regular_formula
+from .steps import regular_formula
 
 _GRAMMAR = Grammar("logic/enclosed.lark", "logic/mu/mu.lark")
 
@@ -66,7 +66,7 @@ def _question(tree: Syntax, scope: Scope) -> Question:
     if is_mcf(scope.source):
         refuse_other_scopes(tree, scope)
     tree = ungrouped(tree)
-    scope = scope.with_names({"Bool": scope.get("Bool") or BOOL, MODEL: scope})
+    scope = scope.for_formula().with_names({"Bool": scope.get("Bool") or BOOL})
     formulas = _Formulas()
     try:
         formula = formulas.of(tree, scope, True)
@@ -140,7 +140,7 @@ class _Formulas:
         return Solution(bound.equations)
 
     def premises(self, syntax: Syntax, scope: Scope) -> Iterator[tuple[Syntax, str, Formula]]:
-        """`[r] f` says nothing if r never happens, unless that is its point; nor does `[r] (f => g)` if f never follows."""
+        """`[r] f` is vacuous if r never happens, unless that is its point; so is `[r] (f => g)` if f never follows."""
         if syntax.data == "conjunction" and all(part.data != "value" for part in syntax.children):
             for part in syntax.children:
                 yield from self.premises(part, scope)

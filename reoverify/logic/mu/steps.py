@@ -20,8 +20,6 @@ from ..streams import Stream, choice, sequence, star
 from .data import parse_data, parse_primed, valuations
 
 _ACTION_WORDS = {"true": expressions.TRUE, "false": expressions.FALSE}
-MODEL = "§"
-"""The key of the scope before any variable is bound."""
 
 
 def regular_formula(syntax: Syntax, scope: Scope) -> Stream:
@@ -37,7 +35,7 @@ def regular_formula(syntax: Syntax, scope: Scope) -> Stream:
             return star(once) if op == "*" else sequence([once, star(once)])
     if unparse_mu(syntax) != "nil":
         return _action(syntax, scope)
-    if is_mcf(scope.source) and scope.get(MODEL).get("nil") is not None:
+    if is_mcf(scope.source) and _in_model("nil", scope) is not None:
         message = "mCRL2 reads nil as the action of that name, and reoverify as the empty sequence"
         raise scope.error("ambiguous", message, syntax, "write nil() for the action")
     return sequence([])
@@ -61,17 +59,23 @@ def _action(syntax: Syntax, scope: Scope) -> Expr:
             return as_condition(Tree("quoted", [quoted]), scope)
         case "multi_action", flows:
             word = unparse_mu(syntax)
-            return _ACTION_WORDS[word] if word in _ACTION_WORDS else _multi_action(flows, scope, scope.get(MODEL))
+            return _ACTION_WORDS[word] if word in _ACTION_WORDS else _multi_action(flows, scope)
     raise scope.error("syntax", f"'{unparse_mu(syntax)}' is a sequence of steps, where one step is meant", syntax)
 
 
-def _multi_action(flows: list[Syntax], scope: Scope, model: Scope) -> Expr:
-    """Exactly these visible nodes, with these data. `model` has the names that no bound variable hides."""
+def _in_model(name: str, scope: Scope) -> object:
+    """What the name means where no bound variable hides it."""
+    assert scope.model
+    return scope.model.get(name)
+
+
+def _multi_action(flows: list[Syntax], scope: Scope) -> Expr:
+    """Exactly these visible nodes, with these data."""
     options, uses = [], []
     for first, *indices, datum in (flow.children for flow in flows if unparse(flow) != "tau"):
         named = parse_primed(scope, span_of([first, *indices]))
         # In `forall d: Data. <d(d)> true`, the first d is the node.
-        options.append(nodes_named(named, scope.with_names({first.value: model.get(first)})))
+        options.append(nodes_named(named, scope.with_names({first.value: _in_model(first, scope)})))
         if not datum and is_mcf(scope.source):
             _refuse_overloaded(options[-1], named, scope)
         given = split(datum.children[1:-1], ",") if datum else []

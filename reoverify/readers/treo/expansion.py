@@ -22,7 +22,7 @@ _NODES_PER_STEP = 4
 """Long lists of nodes count towards the limit on steps."""
 
 
-class Shape(NamedTuple):
+class Instantiation(NamedTuple):
     """A definition with values for its parameters and bounds."""
 
     definition: Definition
@@ -43,16 +43,18 @@ class Expansion:
     def __init__(self, builder: Builder, step_limit: int) -> None:
         self._builder, self._library, self._step_limit = builder, builder.library, step_limit
         self._terms = cache(lambda scope: Terms(scope, builder.library.data))
-        self._shapes: dict[Hashable, Shape] = {}
+        self._instantiations: dict[Hashable, Instantiation] = {}
         self._unfinished: set[int] = set()
         self._atoms = Counter[str]()
         self._steps = 0
 
     def add_system(self, definition: Definition, bindings: Bindings, where: Location) -> None:
-        shape = self._shape(definition, bindings, where)
-        self._add(shape, [self._builder.node(name, visible=True) for name in shape.ports], where, top=True)
+        instantiation = self._instantiate(definition, bindings, where)
+        self._add(
+            instantiation, [self._builder.node(name, visible=True) for name in instantiation.ports], where, top=True
+        )
 
-    def _shape(self, definition: Definition, bindings: Bindings, where: Location) -> Shape:
+    def _instantiate(self, definition: Definition, bindings: Bindings, where: Location) -> Instantiation:
         terms, automaton = self._terms(definition.scope), None
         if definition.in_library:
             if isinstance(size := plain(bindings.get("n", bindings.get("k", 1))), str) or size < 1:
@@ -67,27 +69,27 @@ class Expansion:
             if rules := definition.body.children[-1]:
                 writes = {name: _writes(port) for name, port in ports.items()}
                 automaton = Atom(rules, writes, terms, bindings, self._library).automaton(definition.name)
-        return Shape(definition, bindings, ports, automaton)
+        return Instantiation(definition, bindings, ports, automaton)
 
-    def _add(self, shape: Shape, nodes: list[int], where: Location, top: bool = False) -> None:
-        builder, definition, name = self._builder, shape.definition, shape.definition.name
-        if shape.automaton:
-            builder.add(shape.automaton, nodes, where, f"{name}[{self._atoms[name]}]")
+    def _add(self, instantiation: Instantiation, nodes: list[int], where: Location, top: bool = False) -> None:
+        builder, definition, name = self._builder, instantiation.definition, instantiation.definition.name
+        if instantiation.automaton:
+            builder.add(instantiation.automaton, nodes, where, f"{name}[{self._atoms[name]}]")
             self._atoms[name] += 1
         elif definition.body.data == "atom":
-            for port, node in zip(shape.ports.values(), nodes):
+            for port, node in zip(instantiation.ports.values(), nodes):
                 builder.add_ready_end(node, _writes(port))
             builder.notes.append(f"the atom '{name}' has no #RBA rules: its ports are always ready")
-        elif id(shape) in self._unfinished:
+        elif id(instantiation) in self._unfinished:
             raise InputError("recursion", f"'{name}' is inside itself, so its recursion never ends", where)
         elif len(self._unfinished) >= limits.NESTING:
             raise limits.too_deep(where)
         else:
             prefix = "" if top else f"{builder.fresh_name(name)}."
-            frame = _Frame(self._terms(definition.scope), dict(zip(shape.ports, nodes)), prefix)
-            self._unfinished.add(id(shape))
-            self._expand(definition.body, frame, shape.bindings)
-            self._unfinished.remove(id(shape))
+            frame = _Frame(self._terms(definition.scope), dict(zip(instantiation.ports, nodes)), prefix)
+            self._unfinished.add(id(instantiation))
+            self._expand(definition.body, frame, instantiation.bindings)
+            self._unfinished.remove(id(instantiation))
 
     def _expand(self, body: Syntax, frame: _Frame, bindings: Bindings) -> None:
         terms = frame.terms
@@ -117,19 +119,21 @@ class Expansion:
         values = [terms.value(argument, bindings) for argument in arguments.children]
         names = [name for variable in variables.children for name in terms.nodes(variable, bindings)]
         self._spend(instance, terms, len(names) // _NODES_PER_STEP)
-        if (key := (definition, len(names), *values)) not in self._shapes:
+        if (key := (definition, len(names), *values)) not in self._instantiations:
             if len(values) != len(definition.parameters):
                 raise signatures.wrong_arguments(definition, len(values), where)
             given = dict(zip(definition.parameters, values))
             complete = signatures.solved(definition, self._terms(definition.scope), given, len(names), where)
-            self._shapes[key] = self._shape(definition, complete, where)
-        shape = self._shapes[key]
-        if len(shape.ports) != len(names):
-            raise InputError("ports", f"'{definition.name}' has {len(shape.ports)} port(s), not {len(names)}", where)
+            self._instantiations[key] = self._instantiate(definition, complete, where)
+        instantiation = self._instantiations[key]
+        if len(instantiation.ports) != len(names):
+            raise InputError(
+                "ports", f"'{definition.name}' has {len(instantiation.ports)} port(s), not {len(names)}", where
+            )
         for name in names:
             if name not in frame.nodes:
                 frame.nodes[name] = self._builder.node(frame.prefix + name)
-        self._add(shape, [frame.nodes[name] for name in names], where)
+        self._add(instantiation, [frame.nodes[name] for name in names], where)
 
     def _spend(self, syntax: Syntax, terms: Terms, steps: int = 1) -> None:
         checkpoint()

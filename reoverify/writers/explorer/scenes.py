@@ -9,7 +9,7 @@ from ...errors import LimitError
 from ...interpreter.product_state import ProductState
 from ...model.expressions import TRUE
 from ...model.traces import State
-from ...readers.transition_systems import as_drawn
+from ...readers.transition_systems import edge_list
 from ..account import Account, first_facts
 from ..account.naming import EMPTY
 from ..captions import is_buffer
@@ -45,7 +45,7 @@ def scene_of(account: Account) -> Scene:
 
 def _states(account: Account) -> Scene | None:
     """Of a transition system that is too large to draw, only what the trace visits."""
-    if (edges := as_drawn(account.network)) is None:
+    if (edges := edge_list(account.network)) is None:
         return None
     whole = account.network.instances[0].automaton
     visited = {str(state[0][0]) for path in account.path.with_branches() for state in path.trace.states}

@@ -13,7 +13,7 @@ from ...model.network import Network
 from ...model.teams import Team
 from ...model.traces import State
 from ...model.types import show
-from ...readers.transition_systems import as_drawn
+from ...readers.transition_systems import edge_list
 from ..captions import clipped, content, is_buffer, packed, wrapped
 from .captioned import Captioned, action_caption, as_written, explored
 from .dot import BLUE, PALE_RED, RED, Diagram, Looks, Path
@@ -28,9 +28,9 @@ def automaton_diagram(network: Network) -> Diagram:
     if not network.instances:
         raise InputError("usage", f"{network.name} has no behaviour, and so no automaton", None, "draw its --features")
     diagram = Diagram(network.name)
-    drawn = as_drawn(network) if network.features.names else None
-    if drawn is not None and Products(FeatureSpace(network)).count > 1:
-        automaton = as_written(network.instances[0].automaton, [action_caption(edge.label) for edge in drawn])
+    edges = edge_list(network) if network.features.names else None
+    if edges is not None and Products(FeatureSpace(network)).count > 1:
+        automaton = as_written(network.instances[0].automaton, [action_caption(edge.label) for edge in edges])
     else:
         automaton = explored(network)
     remarks = requirement_lines(network, automaton.states) if isinstance(network, Team) else ()

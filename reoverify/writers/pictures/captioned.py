@@ -19,7 +19,7 @@ from ...model.spelling import spell
 from ...model.teams import Team
 from ...model.traces import State
 from ...readers.labels import SpelledLabel
-from ...readers.transition_systems import as_drawn, spelled_label
+from ...readers.transition_systems import edge_list, spelled_label
 from ..captions import INTERNAL, step_caption
 from .data_constraints import Row, data_constraint
 
@@ -86,14 +86,14 @@ def action_caption(label: SpelledLabel) -> str:
 
 
 def _lines(network: Network, listing: Listing, space: FeatureSpace) -> Iterator[Line]:
-    is_drawn = as_drawn(network) is not None
+    is_lts = edge_list(network) is not None
     edges = defaultdict[tuple[int, int, str, bool, tuple[int, ...]], dict[Row, Expr]](dict)
     for source, label, target, products in listing.edges:
         step = listing.steps[label]
         caption, optional = "", isinstance(network, ModalNetwork) and network.optional(step)
         if isinstance(network, Team | ModalNetwork):
             caption = step_caption(network, step)[0]
-        elif is_drawn:
+        elif is_lts:
             caption = action_caption(spelled_label(network, step.data.items()))
         flow = {} if caption else step.data
         rows, row = edges[source, target, caption, optional, tuple(flow)], tuple(flow.values())

@@ -11,7 +11,7 @@ from functools import cache, cached_property, partial
 from ....errors import LimitError
 from ....model.automata import Transition
 from ....model.expressions import mentioned
-from ....readers.transition_systems import as_drawn
+from ....readers.transition_systems import edge_list
 from ...queries import Ambiguities, Place, Stuck
 from ..core.diagrams import Bdd
 from ..transition.enabledness import Enabledness, offered
@@ -22,9 +22,9 @@ _MOST_LISTED_STATES = 100_000
 
 
 def analyse(checker: Checker) -> Ambiguities:
-    network, reached, drawn = checker.network, checker.reachable & checker.family, as_drawn(checker.network)
+    network, reached, edges = checker.network, checker.reachable & checker.family, edge_list(checker.network)
     members = [
-        _Member(checker, reached, position, alone=drawn is not None)
+        _Member(checker, reached, position, alone=edges is not None)
         for position, instance in enumerate(network.instances)
         if not instance.automaton.builtin
     ]
@@ -38,7 +38,7 @@ def analyse(checker: Checker) -> Ambiguities:
         ):
             false_optional.append(place)
     stuck = [found for member in members if checker.network.is_family for found in member.hidden_deadlocks()]
-    is_circuit = drawn is None and not network.actions
+    is_circuit = edges is None and not network.actions
     idle = idle_nodes(checker.system, reached) if is_circuit else ([], [])
     never, starving = ([network.nodes[node].name for node in nodes] for nodes in idle)
     return Ambiguities(dead, false_optional, stuck, never, starving)

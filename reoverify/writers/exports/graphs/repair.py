@@ -24,15 +24,15 @@ def without_features(fts: Fts, dead: Collection[str]) -> Fts:
 
 def unambiguous(found: Findings, features: FeatureModel) -> Fts:
     """Without dead edges, with false optional ones true, and with an edge to DEAD from each hidden deadlock."""
-    assert found.drawn is not None
+    assert found.edges is not None
     dead, certain = ({place.transition for place in places} for places in (found.dead, found.false_optional))
     edges = [
         edge._replace(feature=None) if index in certain else edge
-        for index, edge in enumerate(found.drawn)
+        for index, edge in enumerate(found.edges)
         if index not in dead
     ]
     network = found.network
-    taken = {*(state for edge in found.drawn for state in (edge.source, edge.target)), *(n.name for n in network.nodes)}
+    taken = {*(state for edge in found.edges for state in (edge.source, edge.target)), *(n.name for n in network.nodes)}
     end = _DEAD
     while end in taken:
         end += "_"
