@@ -95,9 +95,8 @@ def _narrowed(network: Network, product: str | None) -> Network:
         return network
     if not network.features.names:
         raise UnusedOption("--product", "usage", f"--product does not apply to {network.name}, which has no features")
-    scope = new_scope(Source("--product", product), network.definitions).with_names(
-        feature_names(network.features.names)
-    )
+    scope = new_scope(Source("--product", product), network.definitions)
+    scope = scope.with_names(feature_names(network.features.names))
     syntax = MODELS.parse(scope.source, "atom")
     try:
         return network.narrowed(as_condition(syntax, scope), scope.locate(syntax))

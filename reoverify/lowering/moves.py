@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .builder import Terms
 from .terms import FALSE, OF_STATE, OF_STEP, TRUE, Term, conjuncts, symbols
+from .vocabulary import Vocabulary
 
 
 class Input(NamedTuple):
@@ -61,6 +62,12 @@ class Move:
             {label: change(term) for label, term in self.labels.items()},
             tuple(Rival(changed(rival.inputs), change(rival.guard)) for rival in self.rivals),
         )
+
+
+def on_stop(terms: Vocabulary, atom: Term) -> Term:
+    """The atom on the loop that LTL adds to a deadlock, in which nothing moves or fires."""
+    silent = {one: terms.const(one.low) for one in symbols([atom], OF_STEP)}
+    return terms.substitution(silent | {terms.stopped: TRUE})(atom)
 
 
 def solved(terms: Terms, move: Move) -> Move:

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from contextlib import suppress
+from functools import partial
 from itertools import combinations, cycle
 from random import Random
 
@@ -11,9 +12,8 @@ import pytest
 import reoverify
 from circuits import random_circuit
 from naive_equivalence import bisimilar_pairs, equivalent, graph, reduced_size
+from partisan import partisan
 from reoverify.engines import bdd, explicit
-from reoverify.engines.bdd.equivalence import bisimulation
-from reoverify.engines.bdd.equivalence.disjoint_union import DisjointUnion, Order
 from reoverify.engines.portfolio import Portfolio
 from reoverify.engines.protocol import Unknown
 from reoverify.interpreter.graph import products
@@ -36,14 +36,14 @@ def in_process(engine, monkeypatch):
 
     What the engine on graphs does not answer, the diagrams answer.
     """
-    orders, engines = cycle(Order), {}
-    monkeypatch.setattr(bisimulation, "DisjointUnion", lambda sides, _: DisjointUnion(sides, next(orders)))
+    skips, engines = cycle(range(3)), {}
 
     def solve(portfolio, query):
         for package in [explicit] * (engine == "explicit") + [bdd]:
             if package.supports(portfolio.network, query):
                 if (package, portfolio) not in engines:
-                    engines[package, portfolio] = package.start(portfolio.network, wall_clock)
+                    start = partisan(next(skips)) if package is bdd else partial(explicit.start, clock=wall_clock)
+                    engines[package, portfolio] = start(portfolio.network)
                 with suppress(Unknown):
                     return engines[package, portfolio].solve(query), None
         raise AssertionError("no engine answers")

@@ -1,6 +1,7 @@
 """NuSMV gives the PROPERTYs of an export the verdicts that reoverify gives them."""
 
 import re
+from itertools import product
 from random import Random
 
 import pytest
@@ -8,7 +9,10 @@ from test_export_peers import needs_nusmv
 
 from peers import nusmv
 from reoverify import loads
+from reoverify.lowering.system import TransitionSystem
+from reoverify.lowering.terms import TRUE, evaluator, symbols
 from reoverify.writers.exports.smv import write_smv
+from reoverify.writers.exports.smv.enabledness import Enabledness
 
 # It can stop for good, from `n == 2`, unless it is `endless`.
 MODEL = """
@@ -68,6 +72,17 @@ def test_random_properties(seed, tmp_path):
 )
 def test_how_a_property_is_written(claim, line):
     assert line in write_smv(loads(MODEL + claim).network).splitlines()
+
+
+@pytest.mark.parametrize("guard", ["x < #A and #A < #B and #B < y", "#A * #B == x + y + 2", "#A == x + 3 and #B < y"])
+def test_the_condition_for_having_a_step_is_exact(guard):
+    text = "TYPE Data = int(0,9); MODULE M { in: A, B; var: Data x := ?; var: Data y := ?; -[ {A, B} & @ ]-> ; }"
+    condition = Enabledness(TransitionSystem(loads(text.replace("@", guard.replace("and", "&"))).network)).of(TRUE)
+    cells, code = sorted(symbols([condition]), key=lambda one: one.value), compile(guard.replace("#", ""), "", "eval")
+    pairs = list(product(range(10), repeat=2))
+    for x, y in pairs:
+        expected = any(eval(code, {"x": x, "y": y, "A": a, "B": b}) for a, b in pairs)
+        assert evaluator(dict(zip(cells, (x, y), strict=True)))(condition) == expected
 
 
 def test_without_a_condition_for_deadlocks_only_invariants_are_written():

@@ -1,11 +1,14 @@
-"""Atoms of formulas as moves that have a step exactly where the atom holds, and the stored states where they do."""
+"""Atoms of formulas as moves that have a step exactly where the atom holds, and the stored states where they do.
+
+Machine code tries the inputs of a move, so unlike in the SAT engine no quantifier is eliminated.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...lowering.moves import Move
+from ...lowering.moves import Move, on_stop
 from ...lowering.system import TransitionSystem
-from ...lowering.terms import FALSE, OF_STEP, TRUE, Kind, Symbol, Term, symbols
+from ...lowering.terms import FALSE, OF_STEP, Kind, Symbol, Term, symbols
 from ...model import expressions
 from .native.expansion import Program
 from .native.memory import Block
@@ -25,8 +28,7 @@ class ConditionMoves:
         alone = terms.not_(terms.relaxed(terms.not_(condition), OF_STEP | Kind.STOPPED))
         if alone is condition:
             return on_states(alone)
-        silent = {one: terms.const(one.low) for one in symbols([condition], OF_STEP)} | {terms.stopped: TRUE}
-        return on_states(terms.any([alone, terms.all([self.is_deadlock, terms.substitution(silent)(condition)])]))
+        return on_states(terms.any([alone, terms.all([self.is_deadlock, on_stop(terms, condition)])]))
 
     def with_a_step(self, condition: Term) -> list[Move]:
         """The steps that meet it, unless it does not speak of steps at all."""

@@ -10,7 +10,7 @@ from ...model.traces import Step
 from ...supervision import checkpoint
 from ..protocol import Unknown
 from .graph.arrays import Graph, Mask, Numbers, StateSpace
-from .graph.columns import Column, classes, evaluate
+from .graph.columns import Column, classes, evaluate, number_type
 from .native.expansion import Program
 from .native.layout import WORD_BYTES, Layout
 from .search import Search
@@ -74,7 +74,7 @@ class CompiledGraph:
         constants = [
             term.value if term and term.op == "const" and _fits(term, symbol) else symbol.low for term in terms
         ]
-        found: Numbers = np.array(constants, _type_for(symbol))[self._moves]
+        found: Numbers = np.array(constants, number_type(symbol))[self._moves]
         for move, term in enumerate(terms):
             if term and term.op != "const" and len(edges := self._edges_of_moves[move]):
                 found[edges] = self._on_edges(move, term)
@@ -123,11 +123,7 @@ def _fits(constant: Term, symbol: Term) -> bool:
     return symbol.low <= constant.low <= symbol.high
 
 
-def _type_for(symbol: Term) -> np.dtype[np.integer]:
-    return np.min_scalar_type(-1 - max(abs(symbol.low), abs(symbol.high)))
-
-
 def _column(records: Numbers, rows: Numbers | slice, layout: Layout, symbol: Term) -> Numbers:
     word, shift, width = layout.places[symbol]
     distances = records[rows, word] >> np.uint64(shift) & np.uint64((1 << width) - 1)
-    return (distances.view(np.int64) + symbol.low).astype(_type_for(symbol))
+    return (distances.view(np.int64) + symbol.low).astype(number_type(symbol))

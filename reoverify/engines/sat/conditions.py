@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 from ...logic.refutations import whatever_the_step
-from ...lowering.moves import Input, Move
+from ...lowering.moves import Input, Move, on_stop
 from ...lowering.quantifiers import Elimination, TooManyCases
 from ...lowering.system import TransitionSystem
 from ...lowering.terms import FALSE, OF_STEP, TRUE, Kind, Term, symbols
 from ...model.expressions import Expr
 from ..protocol import Unknown
 
-_SILENCE = Move((), TRUE, {})
 _OF_NODES = Kind.FIRES | Kind.DATUM
 _MOST_EFFORT = 1_000_000
 
@@ -66,7 +65,7 @@ class ConditionTerms:
 
     def ways(self, condition: Term) -> list[tuple[Move, Term]]:
         """Moves of which one has a step that meets the condition if any step does; each with the inputs that do."""
-        terms, real = self.terms, self._stopped(condition, FALSE)
+        terms, real = self.terms, self._on_real_step(condition)
         if real is FALSE:
             return []
         labels = symbols([real], OF_STEP)
@@ -79,13 +78,13 @@ class ConditionTerms:
         return [(move, terms.all([move.guard, move.on_inputs(terms, real)])) for move in moves]
 
     def on_move(self, move: Move, condition: Term) -> Term:
-        return move.on_inputs(self.terms, self._stopped(condition, FALSE))
+        return move.on_inputs(self.terms, self._on_real_step(condition))
 
     def on_loop(self, condition: Term) -> Term:
-        return _SILENCE.on_inputs(self.terms, self._stopped(condition, TRUE))
+        return on_stop(self.terms, condition)
 
-    def _stopped(self, condition: Term, value: Term) -> Term:
-        return self.terms.substitution({self.terms.stopped: value})(condition)
+    def _on_real_step(self, condition: Term) -> Term:
+        return self.terms.substitution({self.terms.stopped: FALSE})(condition)
 
     def at_deadlock(self, term: Term) -> Term:
         return FALSE if term is FALSE else self.terms.all([self.terms.not_(self._enabled(TRUE)), term])

@@ -165,14 +165,23 @@ def total(expr: Expr) -> Expr:
         """The value, and when it is defined."""
         if old not in done:
             args, needs = zip(*map(visit, old.args)) if old.args else ((), ())
-            if old.op == "datum":
-                needs = (active(old.value),)
-            elif old.op == "member" and isinstance(args[0].type, UnionType):
-                needs = (*needs, holds_member(args[0], old.value))
-            elif old.op == "ite":
-                needs = (needs[0], choice(args[0], needs[1], needs[2]))
-            elif old.op == "at":
-                needs = tuple(folded(need if need is TRUE else Expr("at", BOOL, (need,), old.value)) for need in needs)
+            match old.op:
+                case "datum":
+                    needs = (active(old.value),)
+                case "member" if isinstance(args[0].type, UnionType):
+                    needs = (*needs, holds_member(args[0], old.value))
+                case "ite":
+                    needs = (needs[0], choice(args[0], needs[1], needs[2]))
+                case "at":
+                    needs = tuple(folded(one if one is TRUE else Expr("at", BOOL, (one,), old.value)) for one in needs)
+                case (
+                    "const" | "var" | "next" | "feature" | "active" | "only" | "enabled" | "stopped" | "fault"
+                    | "not" | "and" | "or" | "xor" | "eq" | "ne" | "lt" | "le" | "add" | "neg" | "mul" | "div" | "mod"
+                    | "member" | "tag" | "index" | "store" | "tuple" | "tagged"
+                ):  # fmt: skip
+                    pass
+                case _:
+                    assert_never(old.op)
             new = _simplified(Expr(old.op, old.type, args, old.value, old.where) if args else old)
             done[old] = (every([*needs, new]), TRUE) if old.op in COMPARISONS else (new, every(needs))
         return done[old]

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...language.labels import KINDS as KINDS
+from ...language.labels import KINDS
 from ...language.vmc_values import Plain, calculate
 from ...model.types import UNIT, EnumType, IntType, Type, UnionType
 
@@ -37,7 +37,7 @@ class Domain(NamedTuple):
         return Domain(max(-bound, min(self.low, bound)), max(-bound, min(self.high, bound)), self.symbols)
 
     def widened(self, before: "Domain", stops: Sequence[int]) -> "Domain":
-        """An end that has moved goes on to the next of the sorted `stops`, or as far as its bits allow."""
+        """With thresholds: an end that has moved goes on to the next of the sorted `stops`, or fills its bits."""
 
         def onward(end: int) -> int:
             position = bisect_left(stops, end)
@@ -63,7 +63,7 @@ class Domain(NamedTuple):
         return Domain(low, high, symbols)
 
     def calculated(self, sign: str, other: "Domain") -> "Domain":
-        """The results lie between those of the extreme operands."""
+        """The results lie between those of the extreme operands. VMC divides towards zero, unlike `model.estimates`."""
         rights = {other.low, other.high}
         if sign == "/":
             rights = {one for one in rights | {-1, 1} if one and other.low <= one <= other.high}

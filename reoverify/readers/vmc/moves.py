@@ -42,7 +42,7 @@ class Semantics:
         self._definitions, self.symbols = definitions, definitions.symbol_type
         self.hazards: list[Expr] = []
         """The conditions met so far that may fault before any step is chosen."""
-        self.products: list[tuple[Token, Known, Known]] = []
+        self.multiplications: list[tuple[Token, Known, Known]] = []
         """The multiplications and divisions met so far."""
         self.outputs: list[tuple[str, int, Known]] = []
         """The values met so far that an action gives, with their positions."""
@@ -141,7 +141,7 @@ class Semantics:
                 if demand is not TRUE:
                     checks.append(disjoin([demand, Expr("fault", value=fault, where=where)]))
             if sign in "*/":
-                self.products.append((sign, left, right))
+                self.multiplications.append((sign, left, right))
             right = calculated(sign, left, right, self.symbols)
             if max(-right.domain.low, right.domain.high).bit_length() > limits.DATA_BITS:
                 raise limits.too_many_bits(where)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from ...errors import LimitError, Location
+from ...language.labels import KINDS
 from ...language.parsing import locate
 from ...model.automata import Assignment, Automaton, Port, Transition, Variable
 from ...model.expressions import TRUE, Expr, conjoin, constant, equal, feature, implies, mentioned, only
@@ -11,7 +12,7 @@ from ...model.families.modal import arguments
 from ...model.network import Node
 from ...model.spelling import numbered
 from ...model.types import EnumType, StructType, Type, UnionType, Value, default
-from .domains import KINDS, Domain
+from .domains import Domain
 from .moves import Arrival, Move, Semantics
 from .ranges import Ranges
 from .syntax import Definitions, Place
@@ -53,7 +54,7 @@ class Process:
 
     def automaton(self, kind: str, start: Arrival) -> Automaton:
         transitions = tuple(transition for place in self._places for transition in self._leaving(place))
-        for sign, left, right in self._semantics.products:
+        for sign, left, right in self._semantics.multiplications:
             if min(max(0, one.domain.high - one.domain.low) for one in (left, right)).bit_length() > _FACTOR_BITS:
                 message = f"both sides of this '{sign}' range over more than {1 << _FACTOR_BITS:,} values"
                 raise LimitError("range", message, locate(sign, self._source), "bound one of them with a guard")

@@ -1,4 +1,7 @@
-"""Bounds the values of each variable and action, looking at one process at a time and never at a state of the net."""
+"""Bounds the values of each variable and action, looking at one process at a time and never at a state of the net.
+
+This is abstract interpretation over intervals, with widening (Cousot and Cousot, 1977).
+"""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence

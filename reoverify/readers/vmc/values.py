@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
+from ...language.labels import KINDS
 from ...language.vmc_values import Plain, compare
 from ...model.expressions import FALSE, TRUE, Expr, Op, conjoin, constant, disjoin, equal, negate
 from ...model.types import BOOL, NUMBER, EnumType, Type, UnionType
 from ..truncation import truncated
-from .domains import KINDS, Domain, just
+from .domains import Domain, just
 
 MIRRORED = {"=": "=", "/=": "/=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 

@@ -1,8 +1,7 @@
 """Shortcuts that only slow models reach, because time decides when they start. Here they are forced on small ones."""
 
 from functools import partial
-from itertools import count, cycle
-from math import inf
+from itertools import count
 
 import pytest
 
@@ -10,12 +9,12 @@ import naive
 import reoverify
 from comparing import Circuit, answered_by, circuit, seeds
 from fake_engines import JumpingClock
+from partisan import partisan
 from random_formulas import spell_mu
 from reoverify.engines import bdd
 from reoverify.engines.bdd.checking.checker import Checker
 from reoverify.engines.bdd.engine import BddEngine
 from reoverify.engines.bdd.system import System
-from reoverify.engines.turns import Timer
 
 pytestmark = pytest.mark.usefixtures("diagrams_in_process")
 
@@ -41,21 +40,6 @@ QUESTIONS = [
 def hurried(network):
     """Its clock leaps whenever it is read, so that all patience is at an end at once."""
     return bdd.start(network, count(0, 10).__next__)
-
-
-class Partisan(Timer):
-    """Cuts off `skipped` short turns at once, and gives the next all the time it needs. The clock ends long turns."""
-
-    def __init__(self, clock, skipped):
-        super().__init__(clock)
-        self._lengths = cycle([-1] * skipped + [inf])
-
-    def turn(self, seconds):
-        return super().turn(seconds if seconds > 1.5 else next(self._lengths))
-
-
-def partisan(skipped, clock=lambda: 0.0):
-    return lambda network: BddEngine(Checker(network, System(network, timer=Partisan(clock, skipped))))
 
 
 class LayerByLayer(System):

@@ -23,7 +23,7 @@ def evaluate(term: Term, leaf: Callable[[Term], Column]) -> Column:
         if (found := shared.get(part)) is None:
             checkpoint()
             found = np.asarray(leaf(part) if part.op == "symbol" else _computed(part, value))
-            found = found.astype(bool if part.is_boolean else _number_type(part), copy=False)
+            found = found.astype(bool if part.is_boolean else number_type(part), copy=False)
         # A column is kept only until its last use.
         uses[part] -= 1
         if uses[part] > 0:
@@ -35,17 +35,17 @@ def evaluate(term: Term, leaf: Callable[[Term], Column]) -> Column:
     return value(term)
 
 
-def _number_type(*terms: Term) -> np.dtype[Any]:
+def number_type(*terms: Term) -> np.dtype[Any]:
     """The narrowest that holds them all. Past 64 bits that is Python's own integers."""
     return np.min_scalar_type(-1 - max(max(abs(term.low), abs(term.high)) for term in terms))
 
 
 def _computed(term: Term, value: Callable[[Term], Column]) -> Any:
     args = term.args
-    numbers = (value(one).astype(_number_type(term, *args), copy=False) for one in args)
+    numbers = (value(one).astype(number_type(term, *args), copy=False) for one in args)
     match term.op:
         case "const" | "symbol":
-            return np.array([term.low], _number_type(term))
+            return np.array([term.low], number_type(term))
         case "not":
             return ~value(args[0])
         case "and":
@@ -57,7 +57,7 @@ def _computed(term: Term, value: Callable[[Term], Column]) -> Any:
         case "ite":
             return np.where(*numbers)
         case "select":
-            index, found = value(args[0]), value(args[-1]).astype(_number_type(*args), copy=False)
+            index, found = value(args[0]), value(args[-1]).astype(number_type(*args), copy=False)
             for position, option in enumerate(args[1:-1]):
                 found = np.where(index == position, value(option), found)
             return found
