@@ -171,6 +171,8 @@ class Terms:
             if term.op == "at_least":
                 count = term.value if holds else len(term.args) - term.value + 1
                 return self.at_least(count, (implied(one, holds) for one in term.args))
+            if term.op in ("ite", "select") and is_known(term.args[0]):
+                return self._rebuilt(term, (term.args[0], *(implied(one, holds) for one in term.args[1:])))
             return TRUE
 
         return implied(condition, True)

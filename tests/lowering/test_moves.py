@@ -133,3 +133,22 @@ def test_folding_keeps_values_and_bounds():
             pool.append((term := make(*parts), expected := list(map(mean, *values))))
             assert [evaluator({x: a, y: b})(term) for a, b in points] == expected, seed
             assert term.low <= min(expected) and max(expected) <= term.high, seed
+
+
+def test_a_consequence_holds_wherever_its_condition_does():
+    terms = Terms()
+    x, y, z = (terms.symbol(Symbol(kind, 0, k), 0, 2) for k, kind in enumerate([Kind.STATE, Kind.STATE, Kind.DATUM]))
+    tests = [terms.eq(one, terms.const(k)) for one in (x, y, z) for k in range(3)]
+    for seed in range(100):
+        random, pool = Random(seed), list(tests)
+        for _ in range(6):
+            a, b, c = random.choices(pool, k=3)
+            chosen = terms.select(random.choice([x, z]), [a, b, c])
+            pool.append(random.choice([terms.all([a, b]), terms.not_(a), terms.ite(a, b, c), chosen]))
+            relaxed = terms.relaxed(pool[-1], Kind.DATUM)
+            assert not relaxed.kinds & Kind.DATUM
+            for point in product(range(3), repeat=3):
+                value = evaluator(dict(zip((x, y, z), point)))
+                assert value(pool[-1]) <= value(relaxed), seed
+    cases = [terms.all([test, tests[-1]]) for test in tests[3:6]]
+    assert terms.relaxed(terms.select(x, cases), Kind.DATUM) is terms.select(x, tests[3:6])
