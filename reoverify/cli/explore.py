@@ -79,7 +79,7 @@ def simulate(
     model = invocation.load()
     invocation.output(output)
     run = _converse(model, seed, show_hidden, invocation.as_json) if interactive else model.simulate(steps, seed)
-    invocation.report = run.to_json(show_hidden)
+    invocation.report = run.to_json(show_hidden) if invocation.as_json else {}
     invocation.say(evidence_text(model.network, run.evidence, show_hidden))
     if output:
         run.save(output, show_hidden)

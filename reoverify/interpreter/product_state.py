@@ -83,7 +83,8 @@ class ProductState:
         """The transitions whose state guard holds, or faults."""
         if instance not in self._ready:
             leaves = self.leaves(instance, frozenset(), {})
-            transitions = self.network.instances[instance].automaton.transitions if self.present(instance) else ()
+            automaton = self.network.instances[instance].automaton
+            transitions = automaton.candidates(self.state[instance]) if self.present(instance) else ()
             self._ready[instance] = [transition for transition in transitions if _may_start(transition, leaves)]
         return self._ready[instance]
 

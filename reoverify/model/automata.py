@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from ..errors import Location
@@ -95,6 +96,20 @@ class Automaton:
         some, none = Expr("tagged", optional, (variable,), 0), constant(("none", 0), optional)
         return Expr("member", type, (Expr("ite", optional, (exists, some, none)),), 0)
 
+    def candidates(self, values: Sequence[Value]) -> list[Transition]:
+        """In order, the transitions but those whose guard starts by asking another value of a variable."""
+        own = (by_value.get(None if at is None else values[at], ()) for at, by_value in self._by_first_test.items())
+        return [self.transitions[position] for position in sorted(chain.from_iterable(own))]
+
+    @cached_property
+    def _by_first_test(self) -> dict[int | None, dict[Value, list[int]]]:
+        """Only the first counts, as what stands before a later one may be a run-time error."""
+        found: dict[int | None, dict[Value, list[int]]] = {}
+        for position, transition in enumerate(self.transitions):
+            variable, value = _first_test(transition.guard)
+            found.setdefault(variable, {}).setdefault(value, []).append(position)
+        return found
+
     @property
     def title(self) -> str:
         return f"{self.kind}<{', '.join(self.arguments)}>" if self.arguments else self.kind
@@ -127,6 +142,17 @@ class Automaton:
             for part in (one.feature or TRUE, one.guard, one.constraint, *(a.value for a in one.sends + one.updates))
         )
         return list(dict.fromkeys(name for part in parts for name in mentioned(part, "feature")))
+
+
+def _first_test(guard: Expr) -> tuple[int | None, Value]:
+    """The variable that a guard starts by comparing with a constant, and that constant; else None twice."""
+    first = guard.args[0] if guard.op == "and" else guard
+    match first.op, [part.op for part in first.args]:
+        case "eq", ["var", "const"]:
+            return first.args[0].value, first.args[1].value
+        case "var", []:
+            return first.value, True
+    return None, None
 
 
 class Carrier(NamedTuple):
