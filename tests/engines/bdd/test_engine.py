@@ -50,8 +50,17 @@ def test_saturation_matches_breadth_first_search_in_any_order(kind, seed):
     goal = reachable & manager.point({level: random.random() < 0.5 for level in system.layout.state[::2]})
     backward = Saturation(manager, system.events, forward=False).close(goal, reachable)
     assert backward == steps.closure(goal, reachable, forward=False)
-    assert ReversedSaturation(system.encoding, system.events).search(goal, reachable, False)() == backward
+    assert Saturation(manager, system.events, forward=False).close(goal, reachable, closed=True) == backward
+    assert ReversedSaturation(system.encoding, system.events).search(goal, reachable, False, closed=True)() == backward
     assert ReversedSaturation(system.encoding, system.events).search(system.initial, manager.true, True)() == reachable
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_event_depends_on_no_state_but_what_it_touches(kind):
+    for seed in range(30):
+        system = System(read_rsl(random_circuit(seed, **KINDS[kind])))
+        for event in system.events:
+            assert event.relation.support().intersection(system.layout.state).union(event.state) <= set(event.touched)
 
 
 def test_the_quick_proof_of_no_cycle_is_sound_and_often_succeeds():

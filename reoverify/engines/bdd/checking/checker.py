@@ -70,7 +70,11 @@ class Checker:
     def check(self, query: Check) -> Verdict:
         verdict, system = self._suited_to(query)._decide(query), self.system
         is_counted = system.explored and not system.reachable & self.space.faults
-        return verdict._replace(states=system.count_states(system.reachable) if is_counted else None)
+        return verdict._replace(states=self._states if is_counted else None)
+
+    @cached_property
+    def _states(self) -> int:
+        return self.system.count_states(self.system.reachable)
 
     def _suited_to(self, query: Check) -> "Checker":
         """One over samples of the data, where all of them would be slow. That one cannot count the real states."""

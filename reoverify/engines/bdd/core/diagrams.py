@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
@@ -142,7 +143,7 @@ class Manager:
         self._capacity = reservable(capacity * _BYTES_PER_NODE) // _BYTES_PER_NODE
         self._oxidd = BCDDManager(self._capacity, cache_entries, 1)
         self._oxidd.add_vars(levels)
-        self.raw_bit = self._oxidd.var
+        self.raw_bit = cache(self._oxidd.var)
         self.true, self.false = Bdd(self._oxidd.true()), Bdd(self._oxidd.false())
         self._plan_collection(0)
         self.timer = timer or Timer()

@@ -20,7 +20,7 @@ class ReversedSaturation:
         self._encoding, self._manager, self._events = encoding, encoding.manager, events
         self._reversed_events: list[Event] = []
 
-    def search(self, start: Bdd, within: Bdd, forward: bool) -> Callable[[], Bdd | None]:
+    def search(self, start: Bdd, within: Bdd, forward: bool, closed: bool = False) -> Callable[[], Bdd | None]:
         """What `Saturation.close` gives. It does nothing until called, and can be resumed.
 
         A lone automaton has no other way round, so there it gives up.
@@ -31,7 +31,7 @@ class ReversedSaturation:
         def run() -> Bdd | None:
             if len(self._encoding.network.instances) < 2:
                 return None
-            if (found := saturation().close(reversed_set(start), reversed_set(within))) == reversed_set(within):
+            if (found := saturation().close(reversed_set(start), reversed_set(within), closed)) == reversed_set(within):
                 return within
             return reordered(self._manager, found, {new: old for old, new in self._levels.items()})
 
@@ -56,10 +56,10 @@ class ReversedSaturation:
     def _all_events(self) -> list[Event]:
         manager, levels = self._manager, self._levels
         for event in self._events[len(self._reversed_events) :]:
-            state, *members = ([levels[level] for level in own] for own in (event.state, *event.members))
+            bits = event.state, event.touched, *event.members
+            state, touched, *members = ([levels[level] for level in own] for own in bits)
+            relation = reordered(manager, event.relation, levels)
             self._reversed_events.append(
-                make_event(
-                    manager, reordered(manager, event.relation, levels), state, event.region, event.fired, members
-                )
+                make_event(manager, relation, state, touched, event.region, event.fired, members)
             )
         return self._reversed_events

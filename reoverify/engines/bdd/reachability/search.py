@@ -51,8 +51,8 @@ class Reachability:
             return within
         saturation = Saturation(manager, self._events, forward=False)
         strategies = [
-            Strategy(1, lambda: saturation.close(goal, within)),
-            Strategy(1, self._reversed.search(goal, within, forward=False)),
+            Strategy(1, lambda: saturation.close(goal, within, closed)),
+            Strategy(1, self._reversed.search(goal, within, forward=False, closed=closed)),
             Strategy(1, lambda: within if closed and self._drains(inner, within - goal, within - goal) else None),
         ]
         # Setting up another way costs about this much, so the first one gets as long.

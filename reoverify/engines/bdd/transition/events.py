@@ -21,7 +21,9 @@ _Local = tuple[Bdd, list[int]]
 class Event(NamedTuple):
     relation: Bdd
     state: list[int]
-    """The state bits that it may change. It may read others too, and features."""
+    """The state bits that it may change."""
+    touched: list[int]
+    """Those, and all others that it may read. It may read features too."""
     current: Cube
     primed: Cube
     unchanged: Bdd
@@ -38,13 +40,14 @@ def make_event(
     manager: Manager,
     relation: Bdd,
     state: list[int],
+    touched: list[int],
     region: Region,
     fired: frozenset[int],
     members: Sequence[list[int]],
 ) -> Event:
     current, primed = manager.cube(state), manager.cube([level + 1 for level in state])
     guard = relation.exists(primed)
-    return Event(relation, state, current, primed, manager.unchanged(state), guard, region, fired, members)
+    return Event(relation, state, touched, current, primed, manager.unchanged(state), guard, region, fired, members)
 
 
 def any_guard(manager: Manager, events: Sequence[Event]) -> Bdd:
@@ -54,29 +57,38 @@ def any_guard(manager: Manager, events: Sequence[Event]) -> Bdd:
 def find_events(composer: Composer) -> list[Event]:
     """One for each way to pick a part of each mover's behaviour, so that a module has locality too (as in LTSmin)."""
     network, layout, manager = composer.encoding.network, composer.encoding.layout, composer.encoding.manager
-    behaviours, templates, events = composer.behaviours, dict[Hashable, list[tuple[Template, list[int]]]](), []
+    behaviours, templates, events = (
+        composer.behaviours,
+        dict[Hashable, list[tuple[Template, list[int], list[int]]]](),
+        [],
+    )
+    all_state = set(layout.state)
+
+    def touching(relation: Bdd, changed: list[int]) -> list[int]:
+        return list((relation.support() & all_state).union(changed))
+
     for region, vector in composer.lowered.groups:
         manager.safepoint()
         if vector is None:
             members = sorted(filter(None, (layout.instances[instance].state for instance in region.instances)))
             state = [level for own in members for level in own]
-            events.append(make_event(manager, composer.steps(region), state, region, frozenset(), members))
+            relation = composer.steps(region)
+            events.append(make_event(manager, relation, state, touching(relation, state), region, frozenset(), members))
             continue
         state = [level for instance in vector for level in layout.instances[instance].state]
         levels = state + [level + 1 for level in state]
         nodes: dict[int, int] = {}
         wiring = [nodes.setdefault(network.instances[i].nodes[p], len(nodes)) for i, on in vector.items() for p in on]
         if (key := (*[behaviours.of[instance] for instance in vector], *vector.values(), *wiring)) not in templates:
-            position = {level: k for k, level in enumerate(state)}
-            templates[key] = [
-                (Template(manager, relation, levels), [position[level] for level in changed])
-                for relation, changed in _relations(composer, vector)
-            ]
+            position, templates[key] = {level: k for k, level in enumerate(state)}, []
+            for relation, changed in _relations(composer, vector):
+                touched = state if len(changed) == len(state) else touching(relation, changed)
+                written, read = ([position[level] for level in own] for own in (changed, touched))
+                templates[key].append((Template(manager, relation, levels), written, read))
         place = Region(list(nodes), list(vector))
-        for template, changed in templates[key]:
-            events.append(
-                make_event(manager, template.at(levels), [state[k] for k in changed], place, frozenset(nodes), ())
-            )
+        for template, *places in templates[key]:
+            written, read = ([state[k] for k in own] for own in places)
+            events.append(make_event(manager, template.at(levels), written, read, place, frozenset(nodes), ()))
     return [event for event in events if event.relation]
 
 
