@@ -17,7 +17,7 @@ def pytest_pyfunc_call(pyfuncitem):
 def diagrams_in_process(monkeypatch):
     """For tests that look inside the diagrams' engine, which otherwise works in another process."""
 
-    def solve(portfolio, query):
+    def solve(portfolio, query, _lemmas=None):
         if not hasattr(portfolio, "engine"):
             portfolio.engine = bdd.start(portfolio.network, wall_clock)
         return portfolio.engine.solve(query), None

@@ -118,4 +118,4 @@ def _run(report: dict[str, Any]) -> int:
             raise
         return fail(InternalError(repr(error)), report)
     finally:
-        console.clear_progress()
+        console.PROGRESS.clear()

@@ -93,7 +93,7 @@ class Invocation:
 
     def run(self, work: Callable[[], T], quietly: bool = False, may_fork: bool = True) -> T:
         """Runs work within the limits that the options set, and shows its progress."""
-        progress = console.progress if console.is_terminal(sys.stderr) and not quietly else None
+        progress = console.PROGRESS.show if console.is_terminal(sys.stderr) and not quietly else None
         options: Any = self.options
         try:
             conditions = Conditions(options["timeout"], options["memory"], progress, may_fork=may_fork)

@@ -15,10 +15,6 @@ from ..supervision import checkpoint
 _PLAIN_SIGNS = {"τ": "tau", "↻": "*", "…": "...", "→": "->", "\ufffd": "?"}
 _ERASE = "\x1b[K"
 
-# The supervisor shows progress while the work prints its answers.
-_lock = Lock()
-_progress_shown = False
-
 
 class ReaderGone(BaseException):
     """Nobody reads standard output any more, as after `| head`."""
@@ -56,26 +52,32 @@ def echo(message: str, aside: bool = False, colour: str | None = None, end: str 
     # Work that was given up on must not print after the error.
     checkpoint()
     # Errors take no lock, since the work may hold it while it waits for a pager.
-    with nullcontext() if aside else _lock:
-        clear_progress()
+    with nullcontext() if aside else PROGRESS.lock:
+        PROGRESS.clear()
         _write(stream, message + end)
 
 
-def progress(activity: str, seconds: float) -> None:
-    global _progress_shown
-    if seconds >= 1 and _lock.acquire(blocking=False):
-        try:
-            _progress_shown = True
-            _write(sys.stderr, f"\r{printable(activity)}… {seconds:.0f} s{_ERASE}")
-        finally:
-            _lock.release()
+class _ProgressLine:
+    """The last line of the terminal. The supervisor writes it while the work prints its answers."""
+
+    def __init__(self) -> None:
+        self.lock, self._shown = Lock(), False
+
+    def show(self, activity: str, seconds: float) -> None:
+        if seconds >= 1 and self.lock.acquire(blocking=False):
+            try:
+                self._shown = True
+                _write(sys.stderr, f"\r{printable(activity)}… {seconds:.0f} s{_ERASE}")
+            finally:
+                self.lock.release()
+
+    def clear(self) -> None:
+        if self._shown:
+            self._shown = False
+            _write(sys.stderr, f"\r{_ERASE}")
 
 
-def clear_progress() -> None:
-    global _progress_shown
-    if _progress_shown:
-        _progress_shown = False
-        _write(sys.stderr, f"\r{_ERASE}")
+PROGRESS = _ProgressLine()
 
 
 def _write(stream: TextIO, text: str) -> None:

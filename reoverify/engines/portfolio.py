@@ -1,6 +1,7 @@
 """Runs the engines side by side on a query, and takes the first answer. All of them would give the same one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from threading import Event, Lock
@@ -8,17 +9,20 @@ from time import sleep
 from typing import Any, NamedTuple
 
 from ..errors import InputError, InternalError, LimitError, ReoverifyError
+from ..logic.formulas import Formula
 from ..memory import memory_budget, own_memory, too_much_memory
 from ..model.network import Network
 from ..supervision import Clock, Conditions, checkpoint, current_conditions, wall_clock
-from .protocol import A, Engine, Query, Unknown
+from .protocol import A, Check, Engine, Query, Unknown
 from .schedule import ENGINES, Entry, schedule
-from .workers.process import prepare
+from .workers.pool import POOL
 from .workers.worker import POLL_SECONDS, Worker
 
 _IMPORT_SECONDS = 0.03
 _MEMORY_WATCH = 1.0
 _LONGEST_GRACE = 3.0
+
+Lemmas = Callable[[], tuple[Formula, ...]]
 
 
 class Stats(NamedTuple):
@@ -36,7 +40,7 @@ def _started(name: str, network: Network, clock: Clock) -> Engine:
 def warm_up(engines: Sequence[str], conditions: Conditions) -> None:
     """Has engines imported in their processes, one after the other, while this one is still reading the model."""
     for position, name in enumerate(engines if conditions.forks else ()):
-        prepare(name, partial(_import, name, position * _IMPORT_SECONDS))
+        POOL.prepare(name, partial(_import, name, position * _IMPORT_SECONDS))
 
 
 def _import(name: str, delay: float) -> None:
@@ -57,19 +61,27 @@ class Portfolio:
     def solve(self, query: Query[A]) -> A:
         return self.solve_with_stats(query)[0]
 
-    def solve_with_stats(self, query: Query[A]) -> tuple[A, Stats]:
+    def solve_with_stats(self, query: Query[A], lemmas: Lemmas = tuple) -> tuple[A, Stats]:
         entries = schedule(self.network, query, self._workers, self._last_winner, current_conditions().forks)
         if not entries:
             advice = "leave out --engine, and one that can is chosen"
             raise InputError("engine", f"the engine '{self._pinned}' cannot answer this question", None, advice)
         with self._lock:
-            answer, stats = race(entries, self._workers, query, self._clock)
+            answer, stats = first_answer(entries, self._workers, partial(_put_to, query, lemmas), self._clock)
         self._last_winner = stats.engine
         return answer, stats
 
 
-def race(entries: Sequence[Entry], workers: Mapping[str, Worker], query: Query[A], clock: Clock) -> tuple[A, Stats]:
-    running = _Dispatcher(entries, workers, query, clock)
+def _put_to(query: Query[A], lemmas: Lemmas, engine: str) -> Query[Any]:
+    if isinstance(query, Check) and getattr(import_module(f"{__package__}.{engine}"), "TAKES_LEMMAS", False):
+        return replace(query, lemmas=lemmas())
+    return query
+
+
+def first_answer(
+    entries: Sequence[Entry], workers: Mapping[str, Worker], query_for: Callable[[str], Query[A]], clock: Clock
+) -> tuple[A, Stats]:
+    running = _Dispatcher(entries, workers, query_for, clock)
     try:
         return running.run()
     finally:
@@ -80,11 +92,15 @@ class _Dispatcher:
     """Starts, watches and stops the engines that work on one query."""
 
     def __init__(
-        self, entries: Sequence[Entry], workers: Mapping[str, Worker], query: Query[Any], clock: Clock
+        self,
+        entries: Sequence[Entry],
+        workers: Mapping[str, Worker],
+        query_for: Callable[[str], Query[Any]],
+        clock: Clock,
     ) -> None:
         self._entries = {one.engine: one for one in entries}
         self._workers = workers
-        self._query = query
+        self._query_for = query_for
         self._clock = clock
         self._bell, self._conditions, self._begun = Event(), current_conditions(), clock()
         self._waiting, self._running, self._evicted = list(entries), list[str](), list[str]()
@@ -117,8 +133,9 @@ class _Dispatcher:
             self._workers[name].interrupt()
 
     def _start(self, name: str) -> None:
+        query = self._query_for(name)
         self._running.append(name)
-        self._workers[name].begin("solve", (self._query,), self._bell)
+        self._workers[name].begin("solve", (query,), self._bell)
 
     def _must_wait(self, name: str, elapsed: float) -> bool:
         """Grace is counted in processor time, so that a busy machine prefers the same engine as an idle one."""

@@ -1,7 +1,8 @@
 """What an engine is asked, and what it answers. Both are plain data, because an engine may run in another process.
 
 An engine is a package in this folder. Its `__init__` imports no library, and has two functions:
-`supports(network, query) -> bool`, and `start(network, clock) -> Engine`.
+`supports(network, query) -> bool`, and `start(network, clock) -> Engine`. With `TAKES_LEMMAS = True`, its checks
+come with lemmas, which take time to read.
 """
 
 from dataclasses import dataclass

@@ -142,7 +142,7 @@ Holder = tuple[Automaton, int] | int
 """A variable, in all instances of its automaton; or a node."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Network:
     name: str
     instances: tuple[Instance, ...]

@@ -7,7 +7,7 @@ from .network import Network
 TEAM_PROPERTIES = ("receptive", "responsive", "weakly-receptive", "weakly-responsive")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Team(Network):
     """Senders are a node's writers and receivers its readers. Each transition has exactly one port."""
 

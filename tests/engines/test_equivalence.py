@@ -38,7 +38,7 @@ def in_process(engine, monkeypatch):
     """
     skips, engines = cycle(range(3)), {}
 
-    def solve(portfolio, query):
+    def solve(portfolio, query, _lemmas=None):
         for package in [explicit] * (engine == "explicit") + [bdd]:
             if package.supports(portfolio.network, query):
                 if (package, portfolio) not in engines:

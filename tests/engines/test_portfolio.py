@@ -1,4 +1,4 @@
-"""The race between engines, and the processes that they run in."""
+"""The portfolio of engines, and the processes that they run in."""
 
 import subprocess
 import sys
@@ -11,20 +11,27 @@ import pytest
 import reoverify
 from commands import EXAMPLES, run, run_json
 from fake_engines import Fake
-from reoverify.engines.portfolio import race
-from reoverify.engines.protocol import Count
+from reoverify.engines.portfolio import Portfolio, first_answer
+from reoverify.engines.protocol import Check, Count
 from reoverify.engines.schedule import Entry
 from reoverify.engines.workers.worker import Worker
 from reoverify.errors import InputError, InternalError, LimitError
+from reoverify.logic.formulas import DEADLOCK, TRUE, neg, until
 from reoverify.supervision import Conditions, Task
 
 HARD = "MODULE M { in: A; var: int(0,65535) x := ?; var: int(0,65535) y := ?; -[ {A} ]-> x := x * y % 65521; }"
 
 
-def raced(*behaviours, clock=None, **conditions):
+def answered(*behaviours, clock=None, **conditions):
     """By default the clock leaps past the head start at once."""
     workers = {f"e{k}": Worker(partial(Fake, behaviour)) for k, behaviour in enumerate(behaviours)}
-    work = partial(race, [Entry(name, 0.5) for name in workers], workers, Count(), clock or partial(next, count()))
+    work = partial(
+        first_answer,
+        [Entry(name, 0.5) for name in workers],
+        workers,
+        lambda _: Count(),
+        clock or partial(next, count()),
+    )
     return Task(work, Conditions(**conditions)).supervise()[1]
 
 
@@ -33,18 +40,28 @@ def assert_ended(pid):
 
 
 def test_the_first_engine_has_a_head_start():
-    stats = raced("dawdles", "answers", clock=lambda: 0.0)
+    stats = answered("dawdles", "answers", clock=lambda: 0.0)
     assert (stats.engine, stats.others) == ("e0", {"e1": "not started"})
+
+
+@pytest.mark.parametrize(("engine", "readings"), [("bdd", 0), ("sat", 1)])
+def test_lemmas_are_read_only_for_an_engine_that_takes_them(engine, readings):
+    calls, query = [], Check(neg(until(TRUE, DEADLOCK)))
+    Portfolio(reoverify.builtin("FIFO1").network, engine).solve_with_stats(query, lambda: calls.append(1) or ())
+    assert len(calls) == readings
 
 
 def test_within_its_grace_an_engine_is_preferred_to_a_quicker_one():
     workers = {name: Worker(partial(Fake, name)) for name in ("dawdles", "answers")}
-    assert race([Entry("dawdles", grace=60), Entry("answers")], workers, Count(), lambda: 0.0)[1].engine == "dawdles"
+    assert (
+        first_answer([Entry("dawdles", grace=60), Entry("answers")], workers, lambda _: Count(), lambda: 0.0)[1].engine
+        == "dawdles"
+    )
 
 
 @pytest.mark.parametrize("behaviour", ["gives up", "hits a limit", "slips", "dies"])
 def test_the_others_go_on_when_one_is_out(behaviour):
-    stats = raced(behaviour, "answers", clock=lambda: 0.0)
+    stats = answered(behaviour, "answers", clock=lambda: 0.0)
     assert stats.engine == "e1" and stats.others["e0"].startswith("gave up")
 
 
@@ -59,12 +76,12 @@ def test_the_others_go_on_when_one_is_out(behaviour):
 )
 def test_without_an_answer_the_cause_is_raised(behaviours, error, said):
     with pytest.raises(error, match=said):
-        raced(*behaviours)
+        answered(*behaviours)
 
 
 def test_an_engine_that_runs_out_of_memory_leaves_it_to_the_others():
     limit = psutil.Process().memory_info().rss + (250 << 20)
-    stats = raced("hoards", "answers", clock=lambda: 0.0, memory=limit)
+    stats = answered("hoards", "answers", clock=lambda: 0.0, memory=limit)
     assert stats.engine == "e1" and "MB of memory is needed" in stats.others["e0"]
 
 

@@ -25,7 +25,7 @@ def seeds(count):
 def answered_by(start, model):
     """The model, whose queries now go to `start(network)` in this process."""
     engine, inquiry = start(model.network), model.inquiry()
-    inquiry.solve, inquiry.solve_with_stats = engine.solve, lambda query: (engine.solve(query), None)
+    inquiry.solve, inquiry.solve_with_stats = engine.solve, lambda query, *_: (engine.solve(query), None)
     return model
 
 

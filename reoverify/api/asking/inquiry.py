@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...engines.features.products import Products
 from ...engines.features.space import FeatureSpace
+from ...engines.portfolio import Lemmas
 from ...engines.protocol import Assumptions, Check
 from ...engines.queries import ModalProducts
 from ...engines.results import Result
@@ -86,10 +87,12 @@ class Inquiry:
         )
 
     def _check(self, question: Question, asked: Property, assumptions: Assumptions, witness: bool) -> Result:
-        lemmas = tuple(formula for one, formula in self._invariants.items() if one != asked)
-        query = Check(question.formula, assumptions, witness, question.takes_fairness, lemmas=lemmas)
+        def lemmas() -> tuple[Formula, ...]:
+            return tuple(formula for one, formula in self._invariants.items() if one != asked)
+
+        query = Check(question.formula, assumptions, witness, question.takes_fairness)
         with working_on(f"'{asked.name or shorten(question.text, _LONGEST_SUBJECT)}'", SLOW_ADVICE):
-            verdict, stats = self.solve_with_stats(query)
+            verdict, stats = self.solve_with_stats(query, lemmas)
         holds = verdict.failing is FALSE
         idle = {
             position: f"It holds only because {one.claim}."
@@ -106,9 +109,9 @@ class Inquiry:
 
     def ever(self, atom: Expr) -> bool:
         """Whether an atom is true at some point of some run, in some product."""
-        return not self._never(some_run(eventually(Path("atom", atom=atom)), TRUE), (), ())
+        return not self._never(some_run(eventually(Path("atom", atom=atom)), TRUE), (), tuple)
 
-    def _is_idle(self, premise: Formula, assumptions: Assumptions, lemmas: tuple[Formula, ...]) -> bool:
+    def _is_idle(self, premise: Formula, assumptions: Assumptions, lemmas: Lemmas) -> bool:
         """Read on its own, the premise `a[i]` of `i < n -> (a[i] -> q)` may fault, though the property does not."""
         try:
             return self._never(premise, assumptions, lemmas)
@@ -117,8 +120,8 @@ class Inquiry:
                 raise
             return False
 
-    def _never(self, premise: Formula, assumptions: Assumptions, lemmas: tuple[Formula, ...]) -> bool:
-        return self.solve(Check(neg(premise), assumptions, anywhere=True, lemmas=lemmas)).failing is FALSE
+    def _never(self, premise: Formula, assumptions: Assumptions, lemmas: Lemmas) -> bool:
+        return self.solve_with_stats(Check(neg(premise), assumptions, anywhere=True), lemmas)[0].failing is FALSE
 
     @cached_property
     def _invariants(self) -> dict[Property, Formula]:

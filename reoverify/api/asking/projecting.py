@@ -6,10 +6,10 @@ from typing import cast
 from ...engines.features.products import Products
 from ...engines.features.space import FeatureSpace
 from ...engines.graph_queries import DroppedSteps, ListStates, Minimize
-from ...engines.portfolio import Portfolio, Stats
+from ...engines.portfolio import Lemmas, Portfolio, Stats
 from ...engines.protocol import A, Check, Count, Query, Verdict
 from ...engines.queries import Lint, OccurringData, TeamCheck, TeamRequirements, TeamVerdict
-from ...logic.formulas import atoms
+from ...logic.formulas import Formula, atoms
 from ...model.families.modal import ModalNetwork
 from ...model.network import Network
 from ...model.traces import Trace
@@ -37,23 +37,26 @@ class ProjectingPortfolio:
     def solve(self, query: Query[A]) -> A:
         return self.solve_with_stats(query)[0]
 
-    def solve_with_stats(self, query: Query[A]) -> tuple[A, Stats]:
+    def solve_with_stats(self, query: Query[A], lemmas: Lemmas = tuple) -> tuple[A, Stats]:
         whole = self._space.network
         asked = self._asked(query) if whole.features.names else set()
         if not (self._portfolio and asked.issubset(self._portfolio.network.features.names)):
             self._portfolio = Portfolio(projection(self._space, asked) if whole.features.names else whole, self._engine)
         if (seen := self._portfolio.network) is whole:
-            return self._portfolio.solve_with_stats(query)
+            return self._portfolio.solve_with_stats(query, lemmas)
+
+        def readable() -> tuple[Formula, ...]:
+            return tuple(one for one in lemmas() if features_in(atoms(one)).issubset(seen.features.names))
+
         with lifting_faults(whole, partial(self._lifted, seen)):
-            answer, stats = self._portfolio.solve_with_stats(query)
+            answer, stats = self._portfolio.solve_with_stats(query, readable)
         return cast(A, self._with_whole_products(seen, answer)), stats
 
     def _asked(self, query: Query[A]) -> set[str]:
         """The features that a query reads. One of a kind that is not listed here gets them all, which is safe."""
         match query:
             case Check():
-                conditions = [atom for formula in (query.formula, *query.lemmas) for atom in atoms(formula)]
-                return features_in([*conditions, *(atom for _, atom in query.assumptions)])
+                return features_in([*atoms(query.formula), *(atom for _, atom in query.assumptions)])
             case Count() | TeamCheck() | TeamRequirements() | OccurringData() | Lint():
                 return set()
             case ListStates() | Minimize() | DroppedSteps():

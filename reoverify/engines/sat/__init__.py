@@ -7,6 +7,8 @@ from ...model.network import Network
 from ..protocol import Check, Clock, Engine, Query
 from .linear import refuting_paths
 
+TAKES_LEMMAS = True
+
 
 def supports(network: Network, query: Query[Any]) -> bool:
     if not isinstance(query, Check) or query.assumptions or isinstance(network, ModalNetwork):

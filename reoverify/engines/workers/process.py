@@ -1,6 +1,5 @@
-"""A worker process as its parent sees it, and the few that are kept for the next model."""
+"""A worker process as its parent sees it."""
 
-import atexit
 import os
 import signal
 import sys
@@ -13,7 +12,6 @@ from typing import Any
 from .channel import Channel, Message
 from .server import serve
 
-_MOST_KEPT = 4
 _NICENESS = 6
 """Against a process that is not nice, this leaves about a fifth of a core."""
 _LIGHT_BYTES = 200 << 20
@@ -21,9 +19,12 @@ _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from reoverify.engines.worke
 
 
 class Process:
-    """With `make`, a copy of this process that hosts what that makes. Else a fresh Python that waits to be told."""
+    """With `make`, a copy of this process that hosts what that makes. Else a fresh Python that waits to be told.
 
-    def __init__(self, make: Callable[[], Any] | None = None, warm_up: bool = False) -> None:
+    It is in the list `running` from before the fork until it is killed.
+    """
+
+    def __init__(self, running: list["Process"], make: Callable[[], Any] | None = None, warm_up: bool = False) -> None:
         (requests, outgoing), (incoming, replies) = os.pipe(), os.pipe()
         self.channel, self.forked, self.yielding, self.alive = Channel(incoming, outgoing), bool(make), False, True
         self.progress, self.worked, self.ever_slow = "starting", 0.0, False
@@ -34,8 +35,8 @@ class Process:
         self.user: object = None
         self.busy, self.kind = False, ""
         """The kind of user that it was prepared for, if any."""
-        _RUNNING.append(self)
-        self._pid = 0
+        self._running, self._pid = running, 0
+        running.append(self)
         if make:
             # Python warns because a copy inherits the locks of other threads. Supervision keeps those free at a fork.
             warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning, __name__)
@@ -66,7 +67,7 @@ class Process:
 
     def kill(self) -> None:
         with suppress(ValueError):
-            _RUNNING.remove(self)
+            self._running.remove(self)
             os.close(self.channel.outgoing)
             if self.alive and self._pid:
                 self.alive = False
@@ -96,67 +97,3 @@ class Process:
     def reusable(self) -> bool:
         """A large one is not, because libraries keep the memory that they have freed."""
         return self.alive and not (self.forked or self.yielding or (self.ever_slow and self.memory > _LIGHT_BYTES))
-
-
-_RUNNING: list[Process] = []
-"""The least recently used comes first."""
-_LOCK = threading.Lock()
-
-
-def lease(user: object, kept: Process | None) -> Process | None:
-    """Reserves `kept` for a call, unless it is gone or has been given to another user meanwhile."""
-    with _LOCK:
-        if not (kept and kept.alive and kept.user is user):
-            return None
-        kept.busy = True
-        _RUNNING.remove(kept)
-        _RUNNING.append(kept)
-        return kept
-
-
-def acquire(user: object, make: Callable[[], Any], kind: str, may_fork: bool) -> Process:
-    """A process that hosts what `make` makes. A new Python takes long to start, so idle ones are used again."""
-    with _LOCK:
-        idle = [one for one in _RUNNING if not one.busy]
-        found = next((one for one in idle if one.user is None and one.alive and one.kind in ("", kind)), None)
-        if not found and not may_fork and len(idle) >= _MOST_KEPT:
-            found = idle[0]
-            if not found.reusable:
-                found.kill()
-                found = None
-        has_object = may_fork and not found
-        found = found or Process(make if may_fork else None)
-        found.user, found.busy = user, True
-    if not has_object:
-        with suppress(OSError):
-            found.channel.send("start", make)
-    return lease(user, found) or found
-
-
-def prepare(kind: str, work: Callable[[], object]) -> None:
-    """Forks the process for the next user of a kind now, and has it do `work`, such as imports, meanwhile."""
-    with _LOCK:
-        if not any(one.user is None and one.kind == kind for one in _RUNNING):
-            Process(work, warm_up=True).kind = kind
-
-
-def _kill_all() -> None:
-    for process in list(_RUNNING):
-        process.kill()
-
-
-def _forget_all() -> None:
-    """In a copy of this process: its pipes would keep the workers from noticing that their parent is gone."""
-    global _LOCK
-    _LOCK = threading.Lock()
-    for process in _RUNNING:
-        if process.alive:
-            process.alive = False
-            os.close(process.channel.incoming)
-        os.close(process.channel.outgoing)
-    _RUNNING.clear()
-
-
-atexit.register(_kill_all)
-if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_forget_all)

@@ -8,7 +8,8 @@ from typing import Any
 from ...errors import LimitError
 from ...memory import check_memory
 from ...supervision import checkpoint, current_conditions
-from .process import Process, acquire, lease
+from .pool import POOL
+from .process import Process
 
 POLL_SECONDS = 0.02
 
@@ -39,7 +40,7 @@ class Worker:
     def begin(self, method: str, arguments: tuple[object, ...], bell: Event) -> None:
         """The bell rings when the call has `ended`."""
         may_fork = current_conditions().forks
-        process = self._process = lease(self._token, self._process) or acquire(
+        process = self._process = POOL.lease(self._token, self._process) or POOL.acquire(
             self._token, self._make, self._kind, may_fork
         )
         process.reply, process.bell, process.progress, process.worked = None, bell, "starting", 0.0

@@ -22,7 +22,7 @@ class Cutoff(NamedTuple):
     where: Location | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ModalNetwork(Network):
     """With all features on, this is the modal system itself.
 

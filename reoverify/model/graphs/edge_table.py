@@ -28,7 +28,7 @@ class StateVariable:
         return transition.guard.args[1].value, transition.updates[0].value.value
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class EdgeTable(Sequence[Transition]):
     """A million `Transition`s take seconds to make, so that waits until one is asked for."""
 

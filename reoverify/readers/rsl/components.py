@@ -28,7 +28,7 @@ _Argument = tuple[Any, Hashable]
 """The meaning of an argument, and what identifies it."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Circuit:
     title: str
     body: Syntax
