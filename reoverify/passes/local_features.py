@@ -18,21 +18,21 @@ from ..model.network import FeatureModel, Network
 
 class Localised(NamedTuple):
     network: Network
-    line: list[int | str]
+    order: list[int | str]
     """The static variable order: instances by position, and features by name."""
     originals: dict[str, str]
     """The feature that each of the network's stands for."""
 
 
 def localised(
-    network: Network, line: Sequence[int | str], many: int = 12, instances_per_copy: int = 4
+    network: Network, order: Sequence[int | str], many: int = 12, instances_per_copy: int = 4
 ) -> Localised | None:
     """None if no feature guards more than `many` instances."""
     uses = Counter(name for one in network.instances for name in mentioned(one.presence, "feature"))
     if not (spread := {name for name, count in uses.items() if count > many}):
         return None
-    order = [item for item in line if isinstance(item, int)]
-    leaders = {instance: order[k - k % instances_per_copy] for k, instance in enumerate(order)}
+    positions = [item for item in order if isinstance(item, int)]
+    leaders = {instance: positions[k - k % instances_per_copy] for k, instance in enumerate(positions)}
     copies: dict[int, dict[str, str]] = {}
 
     def near(instance: int, expr: Expr) -> Expr:
@@ -54,6 +54,6 @@ def localised(
     originals = {name: name for name in network.features.names} | {
         k: v for one in copies.values() for k, v in one.items()
     }
-    longer = [one for item in line for one in (*(copies.get(item, ()) if isinstance(item, int) else ()), item)]
+    longer = [one for item in order for one in (*(copies.get(item, ()) if isinstance(item, int) else ()), item)]
     larger = replace(network, instances=instances, nodes=nodes, features=FeatureModel(tuple(originals)))
     return Localised(larger, longer, originals)

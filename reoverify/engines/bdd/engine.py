@@ -23,7 +23,7 @@ class BddEngine:
     @cached_property
     def _check(self) -> Callable[[Check], Verdict]:
         checker = self._checker
-        if checker.network.features.names and (larger := localised(checker.network, checker.system.layout.line)):
+        if checker.network.features.names and (larger := localised(checker.network, checker.system.layout.order)):
             return LocalCopies(checker, larger).check
         return checker.check
 

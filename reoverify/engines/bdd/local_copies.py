@@ -57,4 +57,4 @@ class LocalCopies:
         return self._for(self._larger.network)
 
     def _for(self, network: Network) -> Checker:
-        return Checker(network, System(network, self._larger.line, self._timer))
+        return Checker(network, System(network, self._larger.order, self._timer))

@@ -26,11 +26,11 @@ class System(EncodedNetwork):
     def __init__(
         self,
         network: Network,
-        line: Sequence[int | str] | None = None,
+        order: Sequence[int | str] | None = None,
         timer: Timer | None = None,
     ) -> None:
         checkpoint("encoding")
-        super().__init__(network, Layout(network, line), lambda step: self.enabled(self.step(step)), timer)
+        super().__init__(network, Layout(network, order), lambda step: self.enabled(self.step(step)), timer)
         self._so_far = self.manager.false
         self._reached: Bdd | None = None
         self.steps = steps = StepRelations(self, lambda keep: self.composer.whole(keep), lambda: self._reached)
@@ -50,9 +50,9 @@ class System(EncodedNetwork):
 
     @cached_property
     def _localised(self) -> tuple["System", dict[str, str]] | None:
-        larger = localised(self.network, self.layout.line) if self.layout.features else None
+        larger = localised(self.network, self.layout.order) if self.layout.features else None
         return larger and (
-            System(larger.network, larger.line, Timer(self.manager.timer.now)),
+            System(larger.network, larger.order, Timer(self.manager.timer.now)),
             larger.originals,
         )
 

@@ -39,9 +39,9 @@ def test_states_steps_and_deadlocks_match_the_interpreter(kind, seed):
 @pytest.mark.parametrize("kind", KINDS)
 def test_saturation_matches_breadth_first_search_in_any_order(kind, seed):
     network, random = read_rsl(random_circuit(seed, **KINDS[kind])), Random(seed)
-    line = [*range(len(network.instances)), *network.features.names]
-    random.shuffle(line)
-    system = System(network, line)
+    order = [*range(len(network.instances)), *network.features.names]
+    random.shuffle(order)
+    system = System(network, order)
     manager, steps = system.manager, system.relation(system.manager.true)
     reachable = steps.closure(system.initial, manager.true, forward=True)
     assert Saturation(manager, system.events, forward=True).close(system.initial, manager.true) == reachable
@@ -102,7 +102,7 @@ def test_copies_of_features_reach_the_same_states(seed):
     many = f"if ({'PQR'[seed % 3]}) {{ for (k = 0; k < 13; k++) {{ new SYNC(pad[k]; pad[k + 1]); }} }} }}"
     text = random_circuit(seed, features=True, context=seed % 2 == 0).rpartition("}")[0] + many
     system = System(read_rsl(text), timer=Timer(lambda: 0.0))
-    assert localised(system.network, system.layout.line)
+    assert localised(system.network, system.layout.order)
     expected = system.relation(system.manager.true).closure(system.initial, system.manager.true, forward=True)
     assert system.reachable == expected
 

@@ -18,7 +18,7 @@ from reoverify.passes.local_features import localised
 def test_same_failing_products_and_real_evidence(seed):
     network = reoverify.loads(random_circuit(seed, features=True)).network
     checker = Checker(network)
-    if not (larger := localised(network, checker.system.layout.line, many=0, instances_per_copy=1)):
+    if not (larger := localised(network, checker.system.layout.order, many=0, instances_per_copy=1)):
         pytest.skip("no feature guards an instance")
     copies, diagram = LocalCopies(checker, larger), checker.system.encoding.condition
     for logic, text in (

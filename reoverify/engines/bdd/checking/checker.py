@@ -87,7 +87,7 @@ class Checker:
             return self
         asked = [*atoms(query.formula), *(atom for _, atom in query.assumptions)]
         if (key := frozenset((smaller := sampled(self.network, asked)).samples.items())) not in self._sampled:
-            system = System(smaller, layout.line, self.system.manager.timer) if key else self.system
+            system = System(smaller, layout.order, self.system.manager.timer) if key else self.system
             is_smaller = len(system.layout.state) < self._thresholds.share * len(layout.state)
             self._sampled[key] = Checker(self.network, system) if is_smaller else None
         return self._sampled[key] or self

@@ -61,14 +61,14 @@ class DisjointUnion:
         state: list[_Place] = [(slot, 1, primed) for slot in slots for primed in (0, 1)]
         names: list[_Place] = [(slot, 1, 2) if order is Order.INTERLEAVED else (width + 2, slot) for slot in slots]
         names = [] if order is Order.NUMBERED else names
-        line = sorted({*state, *names, *(place for own in places for place in own.values())})
-        level = {place: position for position, place in enumerate(line)}
+        in_order = sorted({*state, *names, *(place for own in places for place in own.values())})
+        level = {place: position for position, place in enumerate(in_order)}
         self.levels = [{old: level[place] for old, place in own.items()} for own in places]
         """For each side, where its bits are."""
         self.features = {name: level[place] for name, place in self._named.items()}
         self.state_levels = [level[place] for place in state[::2]]
         self.label_levels = sorted(level[place] for place in self._label_places)
-        self.manager = manager = Manager(len(line), 1 << (16 if width <= _FEW_BITS else 20))
+        self.manager = manager = Manager(len(in_order), 1 << (16 if width <= _FEW_BITS else 20))
         manager.timer = sides[0].system.manager.timer
         self.block_levels = [level[place] for place in names] or list(manager.extend(1 + _NUMBER_BITS))[1:]
         self.bits = StateBits(manager, self.state_levels)

@@ -45,12 +45,12 @@ class Layout:
     def __init__(
         self,
         network: Network,
-        line: Sequence[int | str] | None = None,
+        order: Sequence[int | str] | None = None,
         lowered: TransitionSystem | None = None,
     ) -> None:
         self._network = network
         self.lowered = lowered or TransitionSystem(network)
-        self.line = static_order(network) if line is None else line
+        self.order = static_order(network) if order is None else order
         self.levels = SPARE.stop
         self._label_stride = 2 if network.has_fallback else 1
         self.features: dict[str, int] = {}
@@ -61,7 +61,7 @@ class Layout:
         self._scalar_orders: dict[Automaton, list[Slot]] = {}
         self._moves: dict[int, int] = {}
         self._ports: dict[tuple[int, int], int] = {}
-        for item in self.line:
+        for item in self.order:
             if isinstance(item, str):
                 self.features[item] = self._take(1)
             else:

@@ -1,4 +1,4 @@
-"""The static variable order: a line of instances and features, such that few wires and constraints cross any point."""
+"""The static variable order: a linear arrangement of instances and features, with few wires across any point."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

@@ -41,7 +41,7 @@ class ReversedSaturation:
     def _levels(self) -> dict[int, int]:
         """A second level for each bit of a state, in the opposite order of instances."""
         usual, groups = self._encoding.layout, [list[int | str]()]
-        for item in usual.line:
+        for item in usual.order:
             groups[-1].append(item)
             # Features stay in front of what they guard.
             groups += [] if isinstance(item, str) else [[]]
