@@ -59,11 +59,14 @@ class Ends:
             self._wiring.routes.add(node.position)
         return node
 
-    def node_or_array(self, syntax: Syntax, presence: Presence, writes: bool | None = None) -> NodeName | Names:
-        """An unset variable becomes a new node. `writes` tells the port that it is for, if there is one."""
+    def node_or_array(self, syntax: Syntax, presence: Presence) -> NodeName | Names:
+        """An unset variable becomes a new node."""
+        return self._named(syntax, self._variables.place(syntax), presence, None)
+
+    def _named(self, syntax: Syntax, place: Place | None, presence: Presence, writes: bool | None) -> NodeName | Names:
+        """`writes` tells the port that it is for, if there is one."""
         if syntax.data == "join":
             return self.join(syntax, presence)
-        place = self._variables.place(syntax)
         if place and len(place) == 1 and place[0] in NODE_WORDS:
             is_open = place[0] == "NULL" and writes is not None
             return self._wiring.port(bool(writes), presence) if is_open else self._new_node(place[0])
@@ -77,7 +80,7 @@ class Ends:
     def _argument(self, end: Syntax, presence: Presence, writes: bool | None = None) -> Argument:
         place = self._variables.place(end)
         unset = place if place and place[0] not in NODE_WORDS and self._variables.get(place) is None else None
-        found = self.node_or_array(end, presence, writes)
+        found = self._named(end, place, presence, writes)
         elements = (
             sorted(leaves(found), key=lambda leaf: [*map(rank, leaf[0])]) if isinstance(found, dict) else [((), found)]
         )
