@@ -143,7 +143,7 @@ class Behaviour:
 
 class Behaviours:
     def __init__(self, encoding: Encoding) -> None:
-        self._encoding = encoding
+        self._encoding, self.levels = encoding, cache(self._all_levels)
         compiled: dict[Hashable, Behaviour] = {}
         self.of: list[Behaviour] = []
         for position, instance in enumerate(encoding.network.instances):
@@ -156,12 +156,14 @@ class Behaviours:
             self.of.append(compiled[key])
 
     def labels(self, instance: int) -> list[int]:
-        layout = self._encoding.layout
-        bits = layout.instances[instance]
-        data = [level for node in self._encoding.network.instances[instance].nodes for level in layout.nodes[node].data]
-        return [bits.moves, bits.mark, bits.falls_back, *bits.ports, *data]
+        bits = self._encoding.layout.instances[instance]
+        return [bits.moves, bits.mark, bits.falls_back, *bits.ports, *self.data(instance, range(len(bits.ports)))]
 
-    def levels(self, instance: int) -> list[int]:
+    def data(self, instance: int, ports: Iterable[int]) -> list[int]:
+        nodes = self._encoding.network.instances[instance].nodes
+        return [level for port in ports for level in self._encoding.layout.nodes[nodes[port]].data]
+
+    def _all_levels(self, instance: int) -> list[int]:
         """Where the templates of its behaviour go."""
         state = self._encoding.layout.instances[instance].state
         return [*self.labels(instance), *state, *(level + 1 for level in state)]

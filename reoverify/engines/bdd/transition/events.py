@@ -104,7 +104,7 @@ def _relations(composer: Composer, vector: Vector) -> Iterator[_Local]:
     if prod(map(len, options)) > max(_MOST_COMBINATIONS, *map(len, options)):
         options = [[_united(manager, own)] for own in options]
     for chosen in product(*options):
-        yield _joined(composer, zip(vector, (one for one, _ in chosen))), [k for _, changed in chosen for k in changed]
+        yield _joined(composer, vector, (one for one, _ in chosen)), [k for _, changed in chosen for k in changed]
 
 
 def _united(manager: Manager, parts: list[_Local]) -> _Local:
@@ -112,10 +112,10 @@ def _united(manager: Manager, parts: list[_Local]) -> _Local:
     return manager.any(one & manager.unchanged(every.difference(changed)) for one, changed in parts), sorted(every)
 
 
-def _joined(composer: Composer, functions: Iterable[tuple[int, Bdd]]) -> Bdd:
+def _joined(composer: Composer, vector: Vector, functions: Iterable[Bdd]) -> Bdd:
     """The conjunction of one function for each mover, with the data between them hidden."""
-    bits = composer.encoding.layout.instances
-    factors = [Factor(bits[i].moves, function, composer.behaviours.labels(i)) for i, function in functions]
+    bits, data = composer.encoding.layout.instances, composer.behaviours.data
+    factors = [Factor(bits[i].moves, function, data(i, mode)) for (i, mode), function in zip(vector.items(), functions)]
     return join(composer.encoding.manager, factors, ())
 
 
@@ -135,7 +135,7 @@ def find_faults(composer: Composer) -> Iterator[tuple[Region, Bdd]]:
         yield (
             Region(list(nodes), list(vector)),
             manager.any(
-                _joined(composer, ((i, own[i == culprit].at(behaviours.levels(i))) for i, own in outcomes.items()))
+                _joined(composer, vector, (own[i == culprit].at(behaviours.levels(i)) for i, own in outcomes.items()))
                 for culprit in risky
             ),
         )
