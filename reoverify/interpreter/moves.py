@@ -15,13 +15,14 @@ class Taken(NamedTuple):
 
 
 def user_moves(network: Network, product: frozenset[str], state: State, step: Step) -> list[Taken]:
-    """Of several transitions that do the same, the first; unless the step knows which it was."""
+    """The step is sound. Of several transitions that do the same, the first; unless the step knows which it was."""
     here, known, found = ProductState(network, product, state), dict(step.taken), list[Taken]()
     for instance, ports in sorted(step.movers.items()):
         automaton, target = network.instances[instance].automaton, step.target[instance]
         if not automaton.builtin:
             ready = [automaton.transitions[known[instance]]] if instance in known else here.ready(instance)
-            matching = [one for one in ready if here.outcome(instance, one, ports, step.data, target) == target]
-            if matching and (transition := min(matching, key=lambda one: one.fallback)).where:
+            if len(ready) > 1:
+                ready = [one for one in ready if here.outcome(instance, one, ports, step.data, target) == target]
+            if ready and (transition := min(ready, key=lambda one: one.fallback)).where:
                 found.append(Taken(instance, transition))
     return found

@@ -1,6 +1,7 @@
 """Constraint automata with variables: the behaviour of one component."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from itertools import chain
@@ -58,6 +59,17 @@ class Transition(NamedTuple):
     """Such as `grant[2]`. Several transitions may share one."""
 
 
+class Edges(Sequence[Transition]):
+    """The transitions of a graph, whose state is the only variable. It answers these without making them all."""
+
+    features: Mapping[int, Expr]
+    """Of the edges that not every product has."""
+
+    @abstractmethod
+    def leaving(self, state: Value) -> list[Transition]:
+        """In their order."""
+
+
 @lru_cache(1 << 16)
 def free_variables(transition: Transition) -> list[int]:
     """The variables whose next value the transition constrains and does not compute."""
@@ -98,6 +110,8 @@ class Automaton:
 
     def candidates(self, values: Sequence[Value]) -> list[Transition]:
         """In order, the transitions but those whose guard starts by asking another value of a variable."""
+        if isinstance(self.transitions, Edges):
+            return self.transitions.leaving(values[0])
         own = (by_value.get(None if at is None else values[at], ()) for at, by_value in self._by_first_test.items())
         return [self.transitions[position] for position in sorted(chain.from_iterable(own))]
 
@@ -136,12 +150,14 @@ class Automaton:
     @cached_property
     def features(self) -> list[str]:
         """Those that its transitions read."""
-        parts = dict.fromkeys(
-            part
-            for one in self.transitions
-            for part in (one.feature or TRUE, one.guard, one.constraint, *(a.value for a in one.sends + one.updates))
-        )
-        return list(dict.fromkeys(name for part in parts for name in mentioned(part, "feature")))
+        own = self.transitions
+        parts = own.features.values() if isinstance(own, Edges) else chain.from_iterable(map(_expressions, own))
+        return list(dict.fromkeys(name for part in dict.fromkeys(parts) for name in mentioned(part, "feature")))
+
+
+def _expressions(transition: Transition) -> Iterator[Expr]:
+    yield from (transition.feature or TRUE, transition.guard, transition.constraint)
+    yield from (one.value for one in transition.sends + transition.updates)
 
 
 def _first_test(guard: Expr) -> tuple[int | None, Value]:

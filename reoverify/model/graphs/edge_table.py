@@ -1,12 +1,13 @@
 """The transitions of an automaton that is given as a graph, kept as columns of numbers."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from typing import Any, overload
 
 from ...errors import Location
-from ..automata import Assignment, Port, Transition, Variable
+from ..automata import Assignment, Edges, Port, Transition, Variable
 from ..expressions import TRUE, Expr, constant, equal, only
 from ..network import Network
 from ..traces import Label
@@ -29,7 +30,7 @@ class StateVariable:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class EdgeTable(Sequence[Transition]):
+class EdgeTable(Edges):
     """A million `Transition`s take seconds to make, so that waits until one is asked for."""
 
     states: EnumType
@@ -40,7 +41,6 @@ class EdgeTable(Sequence[Transition]):
     labels: Sequence[int]
     targets: Sequence[int]
     features: Mapping[int, Expr]
-    """Of the edges that not every product has."""
     places: Sequence[Location | None]
 
     def __len__(self) -> int:
@@ -59,29 +59,44 @@ class EdgeTable(Sequence[Transition]):
     def __reduce__(self) -> tuple[type["EdgeTable"], tuple[Any, ...]]:
         return EdgeTable, tuple(getattr(self, field.name) for field in fields(self))
 
+    def leaving(self, state: Value) -> list[Transition]:
+        edges, source, key = self._by_source, self.states.positions[state], self.sources.__getitem__
+        return list(map(self._made, edges[bisect_left(edges, source, key=key) : bisect_right(edges, source, key=key)]))
+
+    @cached_property
+    def _by_source(self) -> list[int]:
+        return sorted(range(len(self)), key=self.sources.__getitem__)
+
     @cached_property
     def _transitions(self) -> list[Transition]:
-        state, names, activity = StateVariable(self.states, None), self.states.names, cache(only)
+        return list(map(self._made, range(len(self))))
+
+    def _made(self, edge: int) -> Transition:
+        """Its parts are shared, so that it equals the one made before."""
+        (activity, sends), state, names = self._flows[self.labels[edge]], self._state, self.states.names
+        guard, updates = state.leaving(names[self.sources[edge]]), state.entering(names[self.targets[edge]])
+        return Transition(activity, self.features.get(edge), guard, TRUE, sends, updates, where=self.places[edge])
+
+    @cached_property
+    def _state(self) -> StateVariable:
+        return StateVariable(self.states, None)
+
+    @cached_property
+    def _flows(self) -> list[tuple[Expr, tuple[Assignment, ...]]]:
+        """For each label."""
+        activity = cache(only)
 
         @cache
         def send(port: int, value: Value) -> Assignment:
             return Assignment(port, constant(value, self.ports[port].type))
 
-        flows = [
+        return [
             (
                 activity(frozenset(port for port, _ in label)),
                 tuple(send(port, value) for port, value in label if size(self.ports[port].type) > 1),
             )
             for label in self.alphabet
         ]
-        edges = zip(self.sources, self.labels, self.targets, self.places)
-        return [
-            Transition(
-                flows[label][0], self.features.get(edge), state.leaving(names[source]), TRUE, flows[label][1],
-                state.entering(names[target]), where=where,
-            )
-            for edge, (source, label, target, where) in enumerate(edges)
-        ]  # fmt: skip
 
 
 def as_table(network: Network) -> EdgeTable | None:
