@@ -13,6 +13,8 @@ from ....model.network import Counts, Network
 from .diagrams import Bdd, Manager, balanced
 from .words import Arithmetic, Word
 
+_SMALL_COUNT = 8
+
 
 class Compiler:
     """`symbol` gives the bits of a symbol, or its one bit."""
@@ -57,6 +59,10 @@ class Compiler:
                 return found
             case "eq":
                 return math.equal(word(args[0]), word(args[1]))
+            case "lt" if _is_small_count(*args):
+                return ~manager.at_least([truth(one) for one in args[0].args], args[1].value)[-1]
+            case "lt" if _is_small_count(*reversed(args)):
+                return manager.at_least([truth(one) for one in args[1].args], args[0].value + 1)[-1]
             case "lt":
                 return math.less(word(args[0]), word(args[1]))
             case "add":
@@ -68,6 +74,12 @@ class Compiler:
             case "div" | "mod":
                 return math.divide(word(args[0]), word(args[1]))[term.op == "mod"]
         assert_never(term.op)
+
+
+def _is_small_count(total: Term, bound: Term) -> bool:
+    """Counting up to a small bound is linear in the summands, where the bits of their sum are quadratic."""
+    is_small = bound.op == "const" and 0 <= bound.value <= _SMALL_COUNT
+    return is_small and total.op == "add" and all(one.is_boolean for one in total.args)
 
 
 def numbering(manager: Manager, members: Sequence[Bdd], counts: Counts) -> Bdd:
