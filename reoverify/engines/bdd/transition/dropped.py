@@ -1,7 +1,9 @@
 """The steps that the context rule drops, as a short list of conjunctions."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice
+from functools import cache
+from itertools import islice
 
 from ....errors import LimitError
 from ....lowering.regions import Region
@@ -81,13 +83,22 @@ def _separating(manager: Manager, inside: Bdd, outside: Bdd, levels: Sequence[in
 
     inside, outside = without_needless_bits(manager, inside, outside, used(inside, outside))
     needed = used(inside, outside)
+    up_to = cache(lambda last: manager.cube(needed[: last + 1]))
+
+    def widened(member: dict[int, bool]) -> dict[int, bool]:
+        """Drops each bit in turn, unless that lets in the other set. Few stay, so each is found by bisection."""
+        whole, bits, rivals, at = manager.point(member), {}, outside, -1
+
+        def lets_in(last: int) -> bool:
+            return bool(rivals & whole.exists(up_to(last)))
+
+        while (at := bisect_left(range(len(needed)), True, at + 1, key=lets_in)) < len(needed):
+            bits[needed[at]] = member[needed[at]]
+            rivals &= manager.point(bits)
+        return bits
+
     while inside:
         manager.safepoint()
-        member, bits, rivals = inside.least(), {}, outside
-        literals = [manager.point({level: member[level]}) for level in needed]
-        later = list(accumulate(reversed(literals), Bdd.__and__, initial=manager.true))[-2::-1]
-        for level, literal, rest in zip(needed, literals, later):
-            if rivals & rest:
-                bits[level], rivals = bool(member[level]), rivals & literal
-        yield bits
-        inside -= manager.point(bits)
+        least = inside.least()
+        yield (case := widened({level: bool(least[level]) for level in needed}))
+        inside -= manager.point(case)
