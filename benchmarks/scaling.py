@@ -42,6 +42,11 @@ def graph(n):
     return "\n".join([f"des (0, {2 * n}, {n})", *(f'({s}, "{a}", {t})' for s, a, t in random_steps(n))])
 
 
+def path(n):
+    """A graph that is one long run."""
+    return "\n".join([f"des (0, {n}, {n + 1})", *(f'({s}, "a{s % 8}", {s + 1})' for s in range(n))])
+
+
 def family(n):
     """A featured transition system of n states, with eight features."""
     edges = (f'{s} -> {t} [label="{a} | {f"f{s % 8}" if t != (s + 1) % n else True}"];' for s, a, t in random_steps(n))
@@ -55,19 +60,15 @@ def features(n):
     return "".join(["features\n\troot\n\t\toptional\n", *groups, "constraints\n", *constraints])
 
 
-ENDINGS = {relays: "rsl", counter: "rsl", graph: "aut", family: "dot", features: "uvl"}
+ENDINGS = {relays: "rsl", counter: "rsl", graph: "aut", path: "aut", family: "dot", features: "uvl"}
 
 # For each: the input, n, the command line with {file} and {n} to fill in, and the call on the model and n.
 ROWS = {
     "check circuit": (relays, 100, "check {file}", lambda model, n: model.check()),
     "check graph": (graph, 3000, "check {file} --ltl 'G F a0'", lambda model, n: model.check(ltl="G F a0")),
-    "check family": (
-        family,
-        100,
-        "check {file} --ctl 'AG EF enabled(a0)'",
-        lambda model, n: model.check(ctl="AG EF enabled(a0)"),
-    ),
+    "check family": (family, 100, "check {file} --ltl 'G F a0'", lambda model, n: model.check(ltl="G F a0")),
     "check long run": (counter, 2000, "check {file}", lambda model, n: str(model.check())),
+    "check long path": (path, 2000, "check {file}", lambda model, n: str(model.check())),
     "info": (relays, 100, "info {file}", lambda model, n: model.info()),
     "draw": (relays, 500, "draw {file} -o out.dot", lambda model, n: model.draw("out.dot")),
     "simulate": (relays, 30, "simulate {file} --steps 100 --seed 1", lambda model, n: model.simulate(100, seed=1)),
@@ -77,7 +78,7 @@ ROWS = {
     "lint family": (family, 100, "lint {file}", lambda model, n: model.lint()),
     "products": (features, 300, "products {file}", lambda model, n: model.products().count),
     "export": (relays, 200, "export {file} -o out.smv", lambda model, n: model.export("out.smv")),
-    "sweep": (counter, 5, "sweep {file} -D n=1..{n} --deadlock", None),
+    "sweep": (counter, 3, "sweep {file} -D n=1..{n} --deadlock", None),
     "Run.states": (counter, 1000, None, lambda model, n: model.simulate(n).states),
     "Run.save": (
         counter,
