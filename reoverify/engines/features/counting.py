@@ -1,43 +1,36 @@
-"""Exact counts of the models of clauses."""
+"""Exact counts of the models of clauses, and the model with a given number."""
 
-from contextlib import suppress
-from importlib.util import find_spec
-from math import inf
+from collections import defaultdict
+from math import prod
 
-from .clauses import Clause
-from .decomposition import Decomposition, OutOfSteps
+from ...model.union_find import UnionFind
+from .decomposition import Decomposition
+from .preprocessing import Literals, preprocessed
 from .sat import Sat
 
-_STEPS_BEFORE_GANAK = 3_000_000
+
+class Models:
+    def __init__(self, sat: Sat) -> None:
+        self._sat, self._parts = sat, list[Decomposition]()
+        if is_satisfiable := sat.solve():
+            self._parts = _independent(*preprocessed(sat))
+        self.count = prod(part.count for part in self._parts) if is_satisfiable else 0
+
+    def numbered(self, rank: int) -> list[int]:
+        """A literal for each variable. Each number below `count` gives another model."""
+        chosen = []
+        for part in self._parts:
+            rank, own = divmod(rank, part.count)
+            chosen += part.model(own)
+        extends = self._sat.solve(chosen)
+        assert extends
+        return self._sat.model()
 
 
-def count(sat: Sat) -> int:
-    """Most feature models fall apart at once. Ganak takes seconds to prepare, but then copes with those that do not."""
-    variables, clauses = sat.encoding.size, _simplified(sat)
-    # Ganak is not built for every Python and system.
-    steps = _STEPS_BEFORE_GANAK if find_spec("pyganak") else inf
-    with suppress(OutOfSteps):
-        return Decomposition(variables, clauses, steps).count
-    return count_with_ganak(variables, clauses)
-
-
-def count_with_ganak(variables: int, clauses: list[Clause]) -> int:
-    from pyganak import Counter
-
-    counter = Counter()
-    counter.new_vars(variables)
-    counter.add_clauses(clauses)
-    return int(counter.count())
-
-
-def decomposed(sat: Sat) -> Decomposition:
-    return Decomposition(sat.encoding.size, _simplified(sat))
-
-
-def _simplified(sat: Sat) -> list[Clause]:
-    """With the same models, and each variable that has one value in all of them in a clause of its own."""
-    if not sat.solve():
-        return [[]]
-    fixed = set(backbone := sat.backbone(sat.encoding.size))
-    open_clauses = filter(fixed.isdisjoint, sat.encoding.clauses)
-    return [[literal] for literal in backbone] + [[one for one in c if -one not in fixed] for c in open_clauses]
+def _independent(variables: list[int], clauses: list[Literals]) -> list[Decomposition]:
+    """One for each connected part, because every step of a decomposition takes time in proportion to its size."""
+    linked, own = UnionFind[int](), defaultdict[int, list[Literals]](list)
+    for clause in clauses:
+        linked.unite(members := [abs(literal) for literal in clause])
+        own[members[0]].append(clause)
+    return [Decomposition(part, [one for member in part for one in own[member]]) for part in linked.groups(variables)]

@@ -5,17 +5,15 @@ an elimination order (Korhonen and Järvisalo 2021). Unlike other counters, it k
 A set of variables or of clauses is an integer with a bit for each.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from heapq import heapify, heappop, heappush
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
 from math import prod
 from typing import NamedTuple
 
 from ...supervision import checkpoint
-from .clauses import Clause
+from .preprocessing import Literals
 
-
-class OutOfSteps(Exception):
-    pass
+_MANY_NEIGHBOURS = 32
 
 
 class _Branch(NamedTuple):
@@ -33,28 +31,26 @@ class _Component(NamedTuple):
 
 
 class Decomposition:
-    """A step is a look at one variable or clause."""
+    """No clause may have a variable with both signs."""
 
-    def __init__(self, variables: int, clauses: Sequence[Clause], steps: float = float("inf")) -> None:
-        self._steps_left = steps
-        distinct = dict.fromkeys(frozenset(c) for c in clauses if not any(-literal in c for literal in c))
-        self._order = _branching_order(variables, list(distinct), self._spend)
+    def __init__(self, variables: Sequence[int], clauses: Sequence[Literals]) -> None:
+        self._order = _branching_order(variables, clauses)
         bit = {variable: position for position, variable in enumerate(self._order)}
-        self._variables = [sum(1 << bit[abs(literal)] for literal in clause) for clause in distinct]
-        self._positive = [sum(1 << bit[literal] for literal in clause if literal > 0) for clause in distinct]
+        self._variables = [sum(1 << bit[abs(literal)] for literal in clause) for clause in clauses]
+        self._positive = [sum(1 << bit[literal] for literal in clause if literal > 0) for clause in clauses]
         # For each variable: the clauses that hold when it is off, and when it is on.
         self._satisfied = [[0, 0] for _ in self._order]
-        for position, clause in enumerate(distinct):
+        for position, clause in enumerate(clauses):
             for literal in clause:
                 self._satisfied[bit[abs(literal)]][literal > 0] |= 1 << position
         self._occurs = [off | on for off, on in self._satisfied]
         self._known: dict[tuple[int, int], _Component] = {}
-        everything = (1 << len(distinct)) - 1
-        self._root = self._branch((1 << variables) - 1, everything, everything, 0)
+        everything = (1 << len(clauses)) - 1
+        self._root = self._branch((1 << len(variables)) - 1, everything, everything, 0)
         self.count = self._root.size
 
-    def model(self, rank: int) -> set[int]:
-        """The variables that are on in the model with a number below `count`."""
+    def model(self, rank: int) -> list[int]:
+        """The literals of the model with a number below `count`."""
         on, pending = 0, [(self._root, rank)]
         for branch, rank in pending:
             on |= branch.on
@@ -64,17 +60,11 @@ class Decomposition:
             for size, (first, second) in branch.components:
                 rank, own = divmod(rank, size)
                 pending.append((first, own) if own < first.size else (second, own - first.size))
-        return {self._order[bit] for bit in bits(on)}
-
-    def _spend(self, steps: int) -> None:
-        checkpoint()
-        self._steps_left -= steps
-        if self._steps_left < 0:
-            raise OutOfSteps
+        return [variable if on >> bit & 1 else -variable for bit, variable in enumerate(self._order)]
 
     def _component(self, variables: int, clauses: int) -> _Component:
         if (found := self._known.get((variables, clauses))) is None:
-            self._spend(variables.bit_count() + clauses.bit_count())
+            checkpoint()
             bit = variables.bit_length() - 1
             rest, satisfied = variables ^ 1 << bit, self._satisfied[bit]
             branches = [self._branch(rest, clauses & ~satisfied[on], satisfied[1 - on], on << bit) for on in (0, 1)]
@@ -127,22 +117,29 @@ def bits(number: int) -> Iterator[int]:
         number ^= 1 << position
 
 
-def _branching_order(variables: int, clauses: list[frozenset[int]], spend: Callable[[int], None]) -> list[int]:
-    """The minimum-degree elimination order. Its last variables separate the others, so they are decided first."""
-    near: dict[int, set[int]] = {variable: set() for variable in range(1, variables + 1)}
+def _branching_order(variables: Sequence[int], clauses: Sequence[Literals]) -> list[int]:
+    """The minimum-fill elimination order. Its last variables separate the others, so they are decided first."""
+    near: dict[int, set[int]] = {variable: set() for variable in variables}
     for clause in clauses:
         for variable in (members := set(map(abs, clause))):
             near[variable] |= members
-    heap, order = [(len(others), variable) for variable, others in near.items()], []
-    heapify(heap)
+
+    def fill(variable: int) -> int:
+        """The links that its elimination adds, from both ends; among many neighbours, an upper bound."""
+        others = near[variable]
+        return len(others) ** 2 if len(others) > _MANY_NEIGHBOURS else sum(len(others - near[one]) for one in others)
+
+    cost = {variable: (fill(variable), len(others), variable) for variable, others in near.items()}
+    heap, order = sorted(cost.values()), []
     while heap:
-        degree, variable = heappop(heap)
-        if variable in near and degree == len(near[variable]):
-            spend(degree)
+        if (variable := (entry := heappop(heap))[-1]) in near and entry == cost[variable]:
+            checkpoint()
             order.append(variable)
             others = near.pop(variable) - {variable}
             for other in others:
                 near[other] |= others
                 near[other].discard(variable)
-                heappush(heap, (len(near[other]), other))
+            for other in others:
+                cost[other] = fill(other), len(near[other]), other
+                heappush(heap, cost[other])
     return order

@@ -44,9 +44,9 @@ class FeatureSolver:
     def count(self, condition: Expr) -> int:
         if (members := self._diagram(condition)) is not None:
             return self._diagrams.count(members)
-        from .counting import count
+        from .counting import Models
 
-        return count(self._fresh_sat(condition))
+        return Models(self._fresh_sat(condition)).count
 
     def listed(self, condition: Expr, start: int, stop: int, ticket: Hashable) -> list[Product]:
         """A stretch of the list. A call with the ticket of the last one goes on where that stopped."""
@@ -61,10 +61,10 @@ class FeatureSolver:
     def sample(self, condition: Expr, size: int, seed: int | None) -> list[Product]:
         if (members := self._diagram(condition)) is not None:
             return list(self._diagrams.ranked(members, _ranks(self._diagrams.count(members), size, seed)))
-        from .counting import decomposed
+        from .counting import Models
 
-        models = decomposed(self._fresh_sat(condition))
-        return [self._product(models.model(rank)) for rank in _ranks(models.count, size, seed)]
+        models = Models(self._fresh_sat(condition))
+        return [self._product(models.numbered(rank)) for rank in _ranks(models.count, size, seed)]
 
     def pairwise(self, condition: Expr) -> list[Product]:
         from .pairwise import covering

@@ -1,7 +1,6 @@
 """Diagrams and clauses both answer as trying every valuation does."""
 
 from collections import Counter
-from importlib.util import find_spec
 from itertools import combinations
 from random import Random
 
@@ -11,7 +10,7 @@ import reoverify
 from family_samples import load, subsets
 from feature_samples import RandomModel
 from reoverify.engines.features.clauses import Clauses
-from reoverify.engines.features.counting import count_with_ganak, decomposed
+from reoverify.engines.features.counting import Models
 from reoverify.engines.features.diagrams import Diagrams
 from reoverify.engines.features.projection import projected
 from reoverify.engines.features.sat import Sat
@@ -53,12 +52,29 @@ def test_clauses_have_one_model_for_each_product(seed):
         return frozenset(names[k - 1] for k in literals if 0 < k <= len(names))
 
     listed = list(map(product, satisfier(network, condition)[1].models(len(names))))
-    models = decomposed(sat := satisfier(network, condition)[1])
-    ranked = [product(models.model(rank)) for rank in range(models.count)]
+    models = Models(satisfier(network, condition)[1])
+    ranked = [product(models.numbered(rank)) for rank in range(models.count)]
     sampled = FeatureSolver(network).sample(condition, 999, seed)
     assert Counter(listed) == Counter(ranked) == Counter(sampled) == Counter(expected)
-    if find_spec("pyganak"):
-        assert count_with_ganak(sat.encoding.size, sat.encoding.clauses) == len(expected)
+
+
+def random_clauses(random, size):
+    """Some are gates, which define a variable by others."""
+    for _ in range(random.randint(1, 2 * size)):
+        first, *rest = (random.choice([1, -1]) * random.randint(1, size) for _ in range(random.randint(2, 5)))
+        yield [first, *rest]
+        if random.random() < 0.3:
+            yield from ([-first, -literal] for literal in rest)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_clauses_have_each_model_once(seed):
+    encoding = Clauses(None, "ABCDEFGHI")
+    encoding.clauses += random_clauses(Random(seed), 9)
+    valuations = ([k if k in on else -k for k in range(1, 10)] for on in subsets(range(1, 10)))
+    expected = [one for one in valuations if all(set(one) & set(clause) for clause in encoding.clauses)]
+    models = Models(Sat(encoding))
+    assert sorted(map(models.numbered, range(models.count))) == sorted(expected)
 
 
 @pytest.mark.parametrize("seed", range(45))
@@ -131,4 +147,4 @@ def test_anomalies_and_their_causes(seed):
 def test_a_wide_alternative():
     members = "".join(f"   F{k}\n" for k in range(150))
     network = load(f"features\n R\n  alternative\n{members}", ".uvl")
-    assert decomposed(satisfier(network)[1]).count == 150
+    assert Models(satisfier(network)[1]).count == 150
