@@ -95,10 +95,9 @@ class ProductState:
         owner = self.network.instances[instance]
         leaves = self.leaves(instance, ports, data, guess)
         try:
-            if not all(
-                evaluate(part, leaves) for part in (transition.activity, transition.guard, transition.constraint)
-            ):
-                return None
+            for part in (transition.activity, transition.guard, transition.constraint):
+                if part is not TRUE and not evaluate(part, leaves):
+                    return None
             faults = []
             for send in transition.sends:
                 if send.target not in ports:

@@ -109,11 +109,13 @@ class Automaton:
         return Expr("member", type, (Expr("ite", optional, (exists, some, none)),), 0)
 
     def candidates(self, values: Sequence[Value]) -> list[Transition]:
-        """In order, the transitions but those whose guard starts by asking another value of a variable."""
+        """In order, the transitions whose guard does not start by asking another value of a variable."""
         if isinstance(self.transitions, Edges):
             return self.transitions.leaving(values[0])
-        own = (by_value.get(None if at is None else values[at], ()) for at, by_value in self._by_first_test.items())
-        return [self.transitions[position] for position in sorted(chain.from_iterable(own))]
+        positions: list[int] = []
+        for variable, by_value in self._by_first_test.items():
+            positions += by_value.get(None if variable is None else values[variable], ())
+        return [self.transitions[position] for position in sorted(positions)]
 
     @cached_property
     def _by_first_test(self) -> dict[int | None, dict[Value, list[int]]]:
