@@ -57,9 +57,15 @@ class Sat:
         self.prefer([literal for goal in goals for literal in goal])
         while pending:
             if self.solve(goal := pending.pop()[0]):
-                model = set(self.model())
-                pending = [one for one in pending if not one[1] <= model]
-                self.prefer([literal for one in pending for literal in one[0]])
+                model, unmet, met = set(self.model()), [], [goal]
+                for one in pending:
+                    if one[1] <= model:
+                        met.append(one[0])
+                    else:
+                        unmet.append(one)
+                pending = unmet
+                # A goal that is met must make way, or it keeps the one place in its alternative group.
+                self.prefer([-one[-1] for one in met] + [literal for one in pending for literal in one[0]])
             else:
                 found.append(goal)
         return found
