@@ -14,9 +14,6 @@ from ..readers.transition_systems import edge_list, transition_system
 from ..supervision import supervised
 from ..writers import findings
 from ..writers.endings import ending
-from ..writers.exports.graphs.fts import write_fts
-from ..writers.exports.graphs.fts_conversion import propositional_features, unfolded
-from ..writers.exports.graphs.repair import unambiguous, without_features
 from .asking.inquiry import Inquiry
 from .asking.subject import Subject
 from .files import write_whole
@@ -66,6 +63,10 @@ class Lint(Findings):
         write_whole(path, self.subject.within_limits(self._fixed), self.network.files)
 
     def _fixed(self) -> str:
+        from ..writers.exports.graphs.fts import write_fts
+        from ..writers.exports.graphs.fts_conversion import propositional_features, unfolded
+        from ..writers.exports.graphs.repair import unambiguous, without_features
+
         inquiry = self.subject.inquiry()
         found = self.unfiltered
         if found.edges is None:

@@ -33,7 +33,7 @@ _COMMANDS = {
     "examples": "examples",
     "lsp": "lsp",
 }
-_WITH_ENGINES = ("check", "info", "compare", "minimize", "lint")
+_WITH_ENGINES = ("check", "info", "compare", "minimize", "lint", "products")
 
 
 class _Commands(click.Group):

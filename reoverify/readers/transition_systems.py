@@ -10,7 +10,7 @@ from ..language.labels import datum_text
 from ..language.spelled_data import NO_DATUM
 from ..model.automata import Automaton, Port, Variable
 from ..model.expressions import TRUE, Expr
-from ..model.graphs.edge_table import EdgeTable
+from ..model.graphs.edge_table import EdgeTable, drawn_edges
 from ..model.network import FeatureModel, Instance, Network, Node, bind, node_name, plain_names
 from ..model.traces import Label
 from ..model.types import UNIT, EnumType, Value, size
@@ -95,8 +95,7 @@ def table_network(
 
 def edge_list(network: Network) -> list[Edge] | None:
     """The edges of a model that was read as a transition system, one for each transition; None for other models."""
-    table = network.instances[0].automaton.transitions if len(network.instances) == 1 else ()
-    if not isinstance(table, EdgeTable):
+    if (table := drawn_edges(network)) is None:
         return None
     names, labels = table.states.names, [spelled_label(network, sorted(flow)) for flow in table.alphabet]
     return [

@@ -102,6 +102,27 @@ def test_a_worker_keeps_its_object_and_hands_its_process_on():
     assert worker.call("solve", None)[1] == 1
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are processes prepared")
+def test_a_guest_lodges_in_a_prepared_process_while_there_is_one():
+    program = f"""if True:
+        import os, sys
+        sys.path[:] = {sys.path!r}
+        from functools import partial
+        from fake_engines import Fake
+        from reoverify.engines.workers.guest import Guest
+        from reoverify.engines.workers.pool import POOL
+        from reoverify.engines.workers.worker import Worker
+        POOL.prepare("host", tuple)
+        guest, owner = Guest(partial(Fake, "answers"), "host"), Worker(partial(Fake, "answers"), "host")
+        host, _ = guest.call("solve", None)
+        assert host != os.getpid()
+        assert [one.call("solve", None) for one in (owner, guest, owner)] == [(host, 1), (host, 2), (host, 2)]
+        owner.release()
+        assert guest.call("solve", None) == (os.getpid(), 1)"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+
+
 def test_the_host_is_left_alone():
     program = f"""if True:
         import sys, psutil, reoverify

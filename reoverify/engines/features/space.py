@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from ...model.expressions import Expr
 from ...model.network import Network
 from ...supervision import checkpoint, supervised
+from ..workers.guest import Guest
 from ..workers.worker import Worker
 from . import FEW_FEATURES
 
@@ -38,9 +39,10 @@ class FeatureSpace:
     @cached_property
     def _solver(self) -> "FeatureSolver":
         """A SAT solver or counter cannot be interrupted. So where it may take long, it is in a process of its own."""
-        if len(self.features.names) <= FEW_FEATURES or not self.features.constraints:
-            return _started(self.network)
-        return cast("FeatureSolver", _Proxy(Worker(partial(_started, self.network))))
+        make = partial(_started, self.network)
+        if len(self.features.names) <= FEW_FEATURES:
+            return cast("FeatureSolver", _Proxy(Guest(make, "bdd").call))
+        return cast("FeatureSolver", _Proxy(partial(_announced, Worker(make)))) if self.features.constraints else make()
 
 
 def _started(network: Network) -> "FeatureSolver":
@@ -49,12 +51,16 @@ def _started(network: Network) -> "FeatureSolver":
     return FeatureSolver(network)
 
 
-class _Proxy:
-    """Has the methods of the object in a worker."""
+def _announced(worker: Worker, method: str, *arguments: object) -> Any:
+    checkpoint(_ACTIVITIES.get(method, "analysing the feature model"))
+    return worker.call(method, *arguments)
 
-    def __init__(self, worker: Worker) -> None:
-        self._worker = worker
+
+class _Proxy:
+    """Has the methods of an object that may be in another process."""
+
+    def __init__(self, call: Callable[..., Any]) -> None:
+        self._call = call
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
-        checkpoint(_ACTIVITIES.get(method, "analysing the feature model"))
-        return partial(self._worker.call, method)
+        return partial(self._call, method)

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 from ...model.network import Network
 
-Kind = Literal["start", "call", "progress", "result", "error"]
-_KINDS: tuple[Kind, ...] = ("start", "call", "progress", "result", "error")
+Kind = Literal["start", "call", "visit", "progress", "result", "error"]
+_KINDS: tuple[Kind, ...] = ("start", "call", "visit", "progress", "result", "error")
 _LENGTH_BYTES = 8
 
 

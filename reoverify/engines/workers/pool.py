@@ -56,6 +56,13 @@ class Pool:
             if not any(one.user is None and one.kind == kind for one in self._running):
                 Process(self._running, work, warm_up=True).kind = kind
 
+    def borrow(self, kind: str) -> Process | None:
+        """Reserves an idle process of a kind for one request. It stays its user's."""
+        with self._lock:
+            if found := next((one for one in self._running if one.kind == kind and one.alive and not one.busy), None):
+                found.busy = True
+            return found
+
     def _kill_all(self) -> None:
         for process in list(self._running):
             process.kill()

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from .channel import Channel, Message
+from .channel import Channel, Kind, Message
 from .server import serve
 
 _NICENESS = 6
@@ -64,6 +64,26 @@ class Process:
         with suppress(ChildProcessError):
             self._wait()
         os.close(self.channel.incoming)
+
+    def request(self, kind: Kind, content: object, bell: threading.Event) -> None:
+        self.reply, self.bell, self.progress, self.worked = None, bell, "starting", 0.0
+        try:
+            self.channel.send(kind, content)
+        except OSError:
+            self.kill()
+        if not self.alive:
+            bell.set()
+
+    def outcome(self) -> Any:
+        """Returns or raises what the reply holds, and frees the process for the next request."""
+        assert self.reply
+        failed, content, self.reply = self.reply.kind == "error", self.reply.content, None
+        if failed and getattr(content, "code", "") == "memory":
+            self.kill()
+        self.busy = False
+        if failed:
+            raise content
+        return content
 
     def kill(self) -> None:
         with suppress(ValueError):

@@ -18,6 +18,7 @@ from .channel import Channel, Message
 class _Server:
     def __init__(self, channel: Channel, make: Callable[[], Any] | None) -> None:
         self._channel, self._make, self._hosted, self._begun = channel, make, None, 0.0
+        self._guests: dict[int, Any] = {}
 
     def serve(self) -> None:
         # The parent shares out the memory. Progress goes out even if there is none, because failing
@@ -50,6 +51,11 @@ class _Server:
             gc.freeze()
             self._make = lambda: request.content()
             return None
+        if request.kind == "visit":
+            key, make, method, arguments = request.content
+            if make:
+                self._guests[key] = make()
+            return Message.of("result", getattr(self._guests[key], method)(*arguments))
         if self._hosted is None:
             assert self._make
             self._hosted = self._make()

@@ -40,16 +40,10 @@ class Worker:
     def begin(self, method: str, arguments: tuple[object, ...], bell: Event) -> None:
         """The bell rings when the call has `ended`."""
         may_fork = current_conditions().forks
-        process = self._process = POOL.lease(self._token, self._process) or POOL.acquire(
+        self._process = POOL.lease(self._token, self._process) or POOL.acquire(
             self._token, self._make, self._kind, may_fork
         )
-        process.reply, process.bell, process.progress, process.worked = None, bell, "starting", 0.0
-        try:
-            process.channel.send("call", (method, arguments))
-        except OSError:
-            process.kill()
-        if not process.alive:
-            bell.set()
+        self._process.request("call", (method, arguments), bell)
 
     @property
     def process(self) -> Process:
@@ -66,18 +60,11 @@ class Worker:
 
     def result(self) -> Any:
         """Of a call that has ended. Raises what that raised."""
-        process = self.process
-        if not (reply := process.reply):
-            process.kill()
+        if not self.process.reply:
+            self.process.kill()
             advice = "try smaller parameters or a smaller data domain, or raise ulimit -v if that is set"
             raise LimitError("memory", "a worker process was ended, most likely as it was out of memory", None, advice)
-        content, process.reply = reply.content, None
-        if reply.kind == "error" and getattr(content, "code", "") == "memory":
-            process.kill()
-        process.busy = False
-        if reply.kind == "error":
-            raise content
-        return content
+        return self.process.outcome()
 
     def interrupt(self) -> None:
         """Ends the call that is under way, if there is one."""

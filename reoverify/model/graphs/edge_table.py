@@ -99,7 +99,12 @@ class EdgeTable(Edges):
         ]
 
 
-def as_table(network: Network) -> EdgeTable | None:
-    """The edges of a network that is one graph and no family. Each is a step, and its ports are the nodes."""
+def drawn_edges(network: Network) -> EdgeTable | None:
+    """Those of a network that is one graph, with or without features. Their ports are the nodes."""
     transitions = network.instances[0].automaton.transitions if len(network.instances) == 1 else ()
-    return transitions if isinstance(transitions, EdgeTable) and not network.features.names else None
+    return transitions if isinstance(transitions, EdgeTable) else None
+
+
+def as_table(network: Network) -> EdgeTable | None:
+    """The edges of a network that is one graph and no family, so that each is a step."""
+    return None if network.features.names else drawn_edges(network)

@@ -11,7 +11,7 @@ from functools import cache, cached_property, partial
 from ....errors import LimitError
 from ....model.automata import Transition
 from ....model.expressions import mentioned
-from ....readers.transition_systems import edge_list
+from ....model.graphs.edge_table import drawn_edges
 from ...queries import Ambiguities, Place, Stuck
 from ..core.diagrams import Bdd
 from ..transition.enabledness import Enabledness, offered
@@ -22,7 +22,7 @@ _MOST_LISTED_STATES = 100_000
 
 
 def analyse(checker: Checker) -> Ambiguities:
-    network, reached, edges = checker.network, checker.reachable & checker.family, edge_list(checker.network)
+    network, reached, edges = checker.network, checker.reachable & checker.family, drawn_edges(checker.network)
     members = [
         _Member(checker, reached, position, alone=edges is not None)
         for position, instance in enumerate(network.instances)
