@@ -7,13 +7,17 @@ A set of variables or of clauses is an integer with a bit for each.
 
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
-from math import prod
+from math import inf, prod
 from typing import NamedTuple
 
 from ...supervision import checkpoint
 from .preprocessing import Literals
 
 _MANY_NEIGHBOURS = 32
+
+
+class OutOfSteps(Exception):
+    pass
 
 
 class _Branch(NamedTuple):
@@ -31,10 +35,10 @@ class _Component(NamedTuple):
 
 
 class Decomposition:
-    """No clause may have a variable with both signs."""
+    """No clause may have a variable with both signs. A step is a look at one variable or clause."""
 
-    def __init__(self, variables: Sequence[int], clauses: Sequence[Literals]) -> None:
-        self._order = _branching_order(variables, clauses)
+    def __init__(self, variables: Sequence[int], clauses: Sequence[Literals], steps: float = inf) -> None:
+        self._steps_left, self._order = steps, _branching_order(variables, clauses)
         bit = {variable: position for position, variable in enumerate(self._order)}
         self._variables = [sum(1 << bit[abs(literal)] for literal in clause) for clause in clauses]
         self._positive = [sum(1 << bit[literal] for literal in clause if literal > 0) for clause in clauses]
@@ -65,6 +69,9 @@ class Decomposition:
     def _component(self, variables: int, clauses: int) -> _Component:
         if (found := self._known.get((variables, clauses))) is None:
             checkpoint()
+            self._steps_left -= variables.bit_count() + clauses.bit_count()
+            if self._steps_left < 0:
+                raise OutOfSteps
             bit = variables.bit_length() - 1
             rest, satisfied = variables ^ 1 << bit, self._satisfied[bit]
             branches = [self._branch(rest, clauses & ~satisfied[on], satisfied[1 - on], on << bit) for on in (0, 1)]

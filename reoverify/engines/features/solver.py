@@ -44,9 +44,9 @@ class FeatureSolver:
     def count(self, condition: Expr) -> int:
         if (members := self._diagram(condition)) is not None:
             return self._diagrams.count(members)
-        from .counting import Models
+        from .counting import count
 
-        return Models(self._fresh_sat(condition)).count
+        return count(self._fresh_sat(condition))
 
     def listed(self, condition: Expr, start: int, stop: int, ticket: Hashable) -> list[Product]:
         """A stretch of the list. A call with the ticket of the last one goes on where that stopped."""

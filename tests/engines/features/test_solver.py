@@ -10,7 +10,7 @@ import reoverify
 from family_samples import load, subsets
 from feature_samples import RandomModel
 from reoverify.engines.features.clauses import Clauses
-from reoverify.engines.features.counting import Models
+from reoverify.engines.features.counting import Models, count
 from reoverify.engines.features.diagrams import Diagrams
 from reoverify.engines.features.projection import projected
 from reoverify.engines.features.sat import Sat
@@ -75,6 +75,7 @@ def test_any_clauses_have_each_model_once(seed):
     expected = [one for one in valuations if all(set(one) & set(clause) for clause in encoding.clauses)]
     models = Models(Sat(encoding))
     assert sorted(map(models.numbered, range(models.count))) == sorted(expected)
+    assert count(Sat(encoding)) == count(Sat(encoding), steps=0) == len(expected)
 
 
 @pytest.mark.parametrize("seed", range(45))
