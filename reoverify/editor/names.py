@@ -49,7 +49,7 @@ class Names:
 
     def file(self, offset: int) -> Path | None:
         """The file whose quoted name is at the offset."""
-        for name, (start, end) in outline(self._source).files:
+        for name, (start, end), _ in outline(self._source).files:
             if start <= offset < end:
                 with suppress(ReoverifyError):
                     return self._options.find(name, Location(self._source, offset))
@@ -72,12 +72,15 @@ class Names:
     def _visible(self, offset: int) -> list[Symbol]:
         own = outline(self._source).symbols
         holder = next((one for one in own if one.members and one.declaration[0] <= offset < one.declaration[1]), None)
-        inner = [*own, *(holder.members if holder else ())]
-        local = [one for one in inner if one.scope and one.scope[0] <= offset <= one.scope[1] and one.kind != "member"]
+        inner = [one for one in (*own, *(holder.members if holder else ())) if one.kind not in ("member", "transition")]
+        local = [one for one in inner if one.scope and one.scope[0] <= offset <= one.scope[1]]
         local.sort(key=lambda one: -one.scope[0] if one.scope else 0)
         # A formula speaks of the system's names.
         system = [] if holder else self._inside(self._system)
-        return [*local, *system, *(one for one in self._top if one.scope is None and one.kind != "member")]
+        top = [one for one in self._top if one.scope is None and one.kind != "member"]
+        # Outside modules, the state of any instance may be compared with a name of its enum.
+        values = [] if holder and holder.kind == "module" else self._enum_values
+        return [*local, *system, *top, *values]
 
     def _selected(self, path: list[str], offset: int) -> list[Symbol]:
         choices = self._visible(offset)
@@ -106,6 +109,11 @@ class Names:
         return builtins() | {one.name: one for one in reversed(self._top) if one.kind in COMPONENTS}
 
     @cached_property
+    def _enum_values(self) -> list[Symbol]:
+        components = (*self._top, *builtins().values())
+        return [one for component in components for one in component.members if one.kind == "value"]
+
+    @cached_property
     def _top(self) -> list[Symbol]:
         return [one for source in self._files(self._source, set()) for one in outline(source).symbols]
 
@@ -116,8 +124,8 @@ class Names:
     def _files(self, source: Source, seen: set[Path]) -> Iterator[Source]:
         seen.add(Path(source.name).resolve())
         yield source
-        for name, _ in outline(source).files:
+        for file in outline(source).files:
             with suppress(ReoverifyError):
-                path = self._options.find(name, Location(source, 0))
-                if path.suffix.lower() not in (".uvl", ".xml", ".dimacs", ".cnf") and path.resolve() not in seen:
+                path = self._options.find(file.name, Location(source, 0))
+                if not file.is_feature_model and path.resolve() not in seen:
                     yield from self._files(self._options.sources.read(path), seen)

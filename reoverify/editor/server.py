@@ -1,4 +1,4 @@
-"""The language server: open documents, and their diagnostics as one types."""
+"""The language server: open documents, and their diagnostics while the user is typing."""
 
 import asyncio
 from importlib.metadata import version

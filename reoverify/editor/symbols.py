@@ -16,10 +16,11 @@ from .pieces import MOST_PIECES, pieces
 Span = tuple[int, int]
 
 _GRAMMAR = MODELS.with_positions()
+_LOOPS = ("repeat", "iterate", "ranged", "ranged_loop", "comprehension", "claims")
 _KINDS = {
     **{rule: rule for rule in ("module", "circuit", "alias", "constant", "function", "variable", "proposition")},
     **{rule: rule for rule in ("property", "transition", "parameter")},
-    **dict.fromkeys(("repeat", "iterate", "choose", "ranged", "ranged_loop", "comprehension", "claims"), "index"),
+    **dict.fromkeys((*_LOOPS, "choose"), "index"),
     "invariant": "property",
     "type_name": "type",
     "typed_name": "parameter",
@@ -27,7 +28,8 @@ _KINDS = {
     "let": "function",
 }
 """The rules whose first name is one that they declare."""
-_SCOPES = {"module", "circuit", "function", "let", "actions", "repeat", "iterate", "ranged", "comprehension", "claims"}
+_SCOPES = {"module", "circuit", "function", "let", "actions", "repeat", "claims"}
+"""What is declared in one of these is known only there. A circuit's loop keeps only its counter to itself."""
 COMPONENTS = ("module", "circuit", "alias")
 
 
@@ -72,6 +74,7 @@ class Included(NamedTuple):
     name: str
     span: Span
     """Of the name, with its quotes."""
+    is_feature_model: bool
 
 
 class Outline(NamedTuple):
@@ -86,7 +89,7 @@ def outline(source: Source) -> Outline:
     for offset, piece in pieces(source.text):
         own = _outline_of_piece(piece)
         found.symbols.extend(_moved(symbol, source, offset) for symbol in own.symbols)
-        found.files.extend(Included(name, (start + offset, end + offset)) for name, (start, end) in own.files)
+        found.files.extend(file._replace(span=_shifted(file.span, offset)) for file in own.files)
     return found
 
 
@@ -96,32 +99,33 @@ def _outline_of_piece(piece: str) -> Outline:
         tree, _ = _GRAMMAR.parse_leniently(source := Source("", piece))
     except LimitError:
         return Outline([], [])
-    names = (part.children[0] for part in tree.children if part.data in ("include", "feature_model"))
-    files = [Included(name[1:-1], (name.start_pos, name.end_pos)) for name in names]
+    named = ((part.children[0], part.data) for part in tree.children if part.data in ("include", "feature_model"))
+    files = [Included(name[1:-1], (name.start_pos, name.end_pos), rule == "feature_model") for name, rule in named]
     return Outline(supervised(lambda: list(_symbols(tree, source, None))), files)
 
 
 def _moved(symbol: Symbol, source: Source, by: int) -> Symbol:
-    (start, end), scope = symbol.declaration, symbol.scope and (symbol.scope[0] + by, symbol.scope[1] + by)
-    members = [_moved(member, source, by) for member in symbol.members]
     return replace(
         symbol,
         source=source,
         offset=symbol.offset + by,
-        declaration=(start + by, end + by),
-        scope=scope,
-        members=members,
+        declaration=_shifted(symbol.declaration, by),
+        scope=symbol.scope and _shifted(symbol.scope, by),
+        members=[_moved(member, source, by) for member in symbol.members],
     )
+
+
+def _shifted(span: Span, by: int) -> Span:
+    return span[0] + by, span[1] + by
 
 
 def _symbols(tree: Any, source: Source, scope: Span | None) -> Iterator[Symbol]:
     span = (tree.meta.start_pos, tree.meta.end_pos) if not tree.meta.empty else (0, 0)
     inner_scope = span if tree.data in _SCOPES else scope
     inner = [one for part in tree.children if isinstance(part, Tree) for one in _symbols(part, source, inner_scope)]
-    own = [
-        Symbol(str(name), kind, source, name.start_pos or 0, span, inner_scope if kind == "index" else scope)
-        for name, kind in _declared(tree)
-    ]
+    own = [Symbol(str(name), kind, source, name.start_pos or 0, span, scope) for name, kind in _declared(tree)]
+    if tree.data in _LOOPS:
+        own[0].scope = span
     if tree.data in ("alias", "assign") and own:
         own[0].component = next((str(use.children[0]) for use in tree.find_data("component")), None)
     for port in own if tree.data == "port" else ():
@@ -130,10 +134,18 @@ def _symbols(tree: Any, source: Source, scope: Span | None) -> Iterator[Symbol]:
         for node in inner:
             node.declaration = span
     if tree.data in ("module", "circuit"):
-        # A script declares a name by using it, so only the first use counts.
-        first = {(one.name, one.scope): one for one in reversed(inner)}
-        own[0].members, inner = [one for one in inner if first[one.name, one.scope] is one], []
+        own[0].members, inner = _members(inner, span), []
     yield from (*own, *inner)
+
+
+def _members(declared: list[Symbol], whole: Span) -> list[Symbol]:
+    """A script declares a name by using it, so only the first use counts. Transitions have names apart."""
+    first: dict[tuple[str, Span | None, bool], Symbol] = {}
+    for one in declared:
+        if one.kind in ("proposition", "transition"):
+            one.scope = whole
+        first.setdefault((one.name, one.scope, one.kind == "transition"), one)
+    return list(first.values())
 
 
 def _declared(tree: Any) -> list[tuple[Token, str]]:
@@ -142,6 +154,8 @@ def _declared(tree: Any) -> list[tuple[Token, str]]:
     match tree.data:
         case "enum_type":
             return [(name, "value") for name in names]
+        case "let_parameters":
+            return [(name, "parameter") for name in names]
         case "features":
             return [(part.children[0], "feature") for part in parts]
         case "port":
