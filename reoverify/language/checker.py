@@ -64,7 +64,7 @@ def typed(found: Any, syntax: Syntax, scope: Scope, expected: Type | None = None
         found = converted(found, expected, scope.locate(syntax))
     if expected is not None and not compatible(found.type, expected):
         message = f"expected {expected}, but '{unparse(syntax)}' is {found.type}"
-        raise scope.error("type", message, syntax, _how_to_list(syntax, expected))
+        raise scope.error("type", message, syntax, _how_to_list(syntax, found.type, expected))
     return found  # type: ignore[no-any-return]
 
 
@@ -92,9 +92,10 @@ def _by_cases(cases: Cases, syntax: Syntax, scope: Scope, expected: Type | None)
     return found
 
 
-def _how_to_list(syntax: Syntax, expected: Type) -> str | None:
+def _how_to_list(syntax: Syntax, found: Type, expected: Type) -> str | None:
     if not isinstance(expected, SetType | QueueType):
-        return None
+        one_item = isinstance(expected, ArrayType) and compatible(found, expected.element)
+        return f"to give each element this value, write [{unparse(syntax)} for i in …]" if one_item else None
     listed = unparse(syntax)[1:-1] if syntax.data in ("exactly", "array") else unparse(syntax)
     return f"a literal is written {'set' if isinstance(expected, SetType) else 'queue'}{{{listed}}}"
 

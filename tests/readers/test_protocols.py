@@ -126,6 +126,9 @@ def test_a_comparison_that_reads_a_silent_port_is_false(atom):
         (module("var: Data x; -[ ]-> x^' = 1;"), "x := …"),
         (module("var: Data[2] a; -[ ]-> a := [a ^EXCEPT ![0] = 1];"), "a[i] := …"),
         (module("chan ^c = [2] of {int};"), "queue<T, n> c"),
+        (module("var: bool a^, b;"), "a var: of its own"),
+        (module("var: set<Data> s := set{0^..1};"), "lists its items"),
+        (module("var: Data[2] a := ^0;"), "[0 for i in …]"),
         (module("byte ^y = 0;"), "var: int(0,3) y"),
         (module("for (i ^= 0; i < 3; i++) { }"), "for (i in 0..n - 1)"),
         (module("") + "for (i in bool) { INVARIANT a: true; INVARIANT ^a: true; }", "already a property 'a[false]'"),
@@ -135,6 +138,29 @@ def test_slips(text, message):
     with pytest.raises(InputError, match=re.escape(message)) as caught:
         loads(text.replace("^", ""))
     assert caught.value.where.offset == text.index("^")
+
+
+@pytest.mark.parametrize(
+    "formula, advice",
+    [
+        ("A ~> B", "G (p -> F q)"),
+        ("A V B", "write R"),
+        ("always A", "write G"),
+        ("A until B", "U for 'until'"),
+        ("G full", "'cell[0].full'"),
+        ("G cell.full", "'cell[0].full'"),
+    ],
+)
+def test_slips_in_formulas(formula, advice):
+    with pytest.raises(InputError) as caught:
+        loads("CIRCUIT main { cell[0] = new FIFO1(A; B); }").check(ltl=formula)
+    assert advice in caught.value.suggestion
+
+
+def test_looking_for_a_hint_hides_no_error():
+    with pytest.raises(InputError) as caught:
+        loads("FUNCTION bool f() = one; CIRCUIT main { new FIFO1(A; B); ap: p <=> other; }")
+    assert [error.message for error in caught.value.all] == ["unknown name 'one'", "unknown name 'other'"]
 
 
 @pytest.mark.parametrize("items", ["var: set<int(0,4096)> s;", "-[ ]-> { choose (i in 0..1000000); }"])

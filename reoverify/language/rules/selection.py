@@ -1,14 +1,16 @@
 """The rules of the type checker for names, and for what is selected from them."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from lark import Token, Tree
 
-from ...errors import did_you_mean
+from ...errors import InputError, did_you_mean
 from ...model.evaluation import fold
 from ...model.expressions import DEADLOCK, FALSE, STOPPED, TRUE, Expr, conjoin, constant, is_enabled, negate, only
 from ...model.network import InstanceName, NodeName, Unusable, is_index
+from ...model.network import selector as written_key
 from ...model.types import (
     BOOL,
     NUMBER,
@@ -87,9 +89,27 @@ def _unbound(word: Token, type: Type | None, scope: Scope) -> Expr:
     if type and word in choices:
         return constant(str(word), type)
     suggestion = did_you_mean(word, choices or scope.names())
-    raise scope.error(
-        "unknown-name", f"unknown name '{word}'", word, suggestion or (choices and f"expected {type}") or None
-    )
+    suggestion = f"expected {type}" if choices and not suggestion else suggestion
+    raise scope.error("unknown-name", f"unknown name '{word}'", word, suggestion or _how_to_reach(word, scope))
+
+
+def _how_to_reach(word: str, scope: Scope) -> str | None:
+    """A formula reaches state only through the instance that has it."""
+    for owner in scope.names() if scope.model else ():
+        # A faulty declaration raises its own error again, which would hide this one.
+        with suppress(InputError):
+            if path := _path_to(word, scope.get(owner)):
+                return f"did you mean '{owner}{path}'?"
+    return None
+
+
+def _path_to(word: str, whole: Any) -> str | None:
+    """Within an instance, or the first of an array of them."""
+    parts = members(whole)
+    if word in parts:
+        return f".{word}"
+    first = next(filter(is_index, parts), None)
+    return None if first is None or not (rest := _path_to(word, parts[first])) else written_key(first) + rest
 
 
 def quoted(syntax: Syntax, scope: Scope) -> Any:
@@ -170,6 +190,8 @@ def _select(whole: Any, key: str | int, syntax: Syntax, scope: Scope) -> Any:
     assert isinstance(key, str)
     names = [choice for choice in choices if not is_index(choice) and choice not in ("", "#")]
     suggestion = did_you_mean(key, names) or (f"it has {', '.join(names[:12])}" if names else None)
+    if not suggestion and (path := _path_to(key, whole)):
+        suggestion = f"did you mean '{unparse(owner)}{path}'?"
     raise scope.error("unknown-name", f"'{unparse(owner)}' has no '{key}'", selector, suggestion)
 
 
