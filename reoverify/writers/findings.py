@@ -54,6 +54,7 @@ def _transition(found: Findings, place: Place) -> dict[str, Any]:
     transition = automaton.transitions[place.transition]
     if found.edges is None:
         entry: dict[str, Any] = {"module": automaton.kind, "action": spell(transition.activity, automaton)}
+        entry |= {"transition": transition.name} if transition.name else {}
     else:
         edge = found.edges[place.transition]
         entry = {"source": edge.source, "action": label_text(edge.label, "&"), "target": edge.target}
@@ -76,5 +77,6 @@ def _line(entry: str | dict[str, Any]) -> str:
         subject = ": ".join(filter(None, [entry.get("instance"), entry["state"]]))
         return f"{subject}, where {entry['products']}"
     where = "{file}:{line}:{column}: ".format_map(entry) if "file" in entry else ""
-    what = "{source} -> {target}  {action}" if "source" in entry else "{module}  {action}"
+    owner = "{module}.{transition}" if "transition" in entry else "{module}"
+    what = ("{source} -> {target}" if "source" in entry else owner) + "  {action}"
     return where + what.format_map(entry) + ("" if entry["feature"] == "true" else f"  [{entry['feature']}]")
