@@ -107,6 +107,8 @@ def _run(report: dict[str, Any]) -> int:
     except click.UsageError as error:
         message = error.format_message()
         advice = f"see '{error.ctx.command_path if error.ctx else 'reoverify'} --help'"
+        if isinstance(error, click.NoSuchOption) and error.option_name == "--invariant":
+            advice = "check an invariant with --ctl 'AG (…)'"
         return fail(InputError("usage", message[:1].lower() + message[1:].removesuffix("."), None, advice), report)
     except ReoverifyError as error:
         return fail(error, report)

@@ -45,6 +45,18 @@ def test_an_error_is_data_too():
     assert (error["code"], error["file"], error["line"], error["column"]) == ("unknown-name", "--ctl", 1, 4)
 
 
+def test_lint_names_a_dead_transition(tmp_path):
+    (tmp_path / "m.rsl").write_text("MODULE M { var: bool x; for (i in 0..1) { never: x -[ ]-> ; } -[ ]-> ; }")
+    found = reoverify.load(tmp_path / "m.rsl").lint()
+    assert [one["transition"] for one in found.to_json()["dead"]] == ["never[0]", "never[1]"]
+    assert "M.never[1]  {}" in str(found)
+
+
+def test_there_is_advice_on_asking_for_an_invariant():
+    (error,) = run_json("check", "--system", "FIFO1", "--invariant", "empty", status=2)["errors"]
+    assert "--ctl 'AG" in error["suggestion"]
+
+
 def test_a_slip_in_the_last_formula_stops_before_any_work():
     done = run("check", *ENDLESS, "--deadlock", "--ltl", "G typo")
     assert done.returncode == 2 and "typo" in done.stderr
