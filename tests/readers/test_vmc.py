@@ -27,6 +27,7 @@ def verdicts(model, formula, **options):
     ("text", "states", "products"),
     [
         ("P = nil", 1, 1),
+        ("P = a.\u200bP", 1, 1),
         ("P = a;c;P + b(must).c().P /* two\r\nlines */ -- end", 3, 1),
         ("P = a.([1=1] P)", 1, 1),
         ("P = a.([1=1] P + [1!=1] P)", 2, 1),
