@@ -3,9 +3,9 @@
 from lark import Token
 
 from ...errors import InputError, did_you_mean
+from ...language.encoding.terms import count
 from ...language.parsing import Syntax
 from ...model.expressions import FALSE, Expr, active, conjoin, constant, disjoin, equal, iff, implies, negate
-from ...model.types import NUMBER
 from .syntax import Definitions
 
 
@@ -33,6 +33,5 @@ class Constraints:
             return implies(left, right) if syntax.children[1] == "REQ" else negate(conjoin([left, right]))
         parts = [self._condition(part) for part in syntax.children]
         if syntax.data == "alternative":
-            counts = tuple(Expr("ite", NUMBER, (part, constant(1), constant(0))) for part in parts)
-            return equal(Expr("add", NUMBER, counts), constant(1))
+            return equal(count(parts), constant(1))
         return negate(parts[0]) if syntax.data == "absent" else disjoin(parts)

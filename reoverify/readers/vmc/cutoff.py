@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...language.encoding.terms import less
 from ...model.expressions import Expr, conjoin, constant, disjoin
 from ...model.families.modal import Cutoff, ModalNetwork
 from ...model.types import BOOL, IntType, UnionType
@@ -41,9 +42,5 @@ def _beyond(variable: Expr, bound: int) -> Expr:
         Expr("member", variable.type.parts[0], (variable,), 0) if isinstance(variable.type, UnionType) else variable
     )
     assert isinstance(number.type, IntType)
-
-    def less(left: Expr, right: Expr) -> Expr:
-        return Expr("lt", BOOL, (left, right))
-
     outside = disjoin([less(constant(bound), number), less(number, constant(-bound))])
     return conjoin([less(constant(number.type.low), number), outside])

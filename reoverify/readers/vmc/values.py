@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ...language.encoding.terms import choice
 from ...language.labels import KINDS
 from ...language.vmc_values import Plain, compare
 from ...model.expressions import FALSE, TRUE, Expr, Op, conjoin, constant, disjoin, equal, negate
@@ -32,7 +33,7 @@ class Known(NamedTuple):
     def stored(self, type: Type) -> Expr:
         if not isinstance(type, UnionType):
             return self.symbol if isinstance(type, EnumType) else self.number
-        return _choice(self.is_number, *(Expr("tagged", type, (part,), k) for k, part in enumerate(self[2:])))
+        return choice(self.is_number, Expr("tagged", type, (self.number,), 0), Expr("tagged", type, (self.symbol,), 1))
 
 
 def literal(value: Plain, symbols: EnumType) -> Known:
@@ -84,9 +85,3 @@ def calculated(sign: str, left: Known, right: Known, symbols: EnumType) -> Known
 
 def _number(op: Op, *operands: Expr) -> Expr:
     return Expr(op, NUMBER, operands)
-
-
-def _choice(test: Expr, then: Expr, otherwise: Expr) -> Expr:
-    if test.op == "const":
-        return then if test.value else otherwise
-    return Expr("ite", then.type, (test, then, otherwise))

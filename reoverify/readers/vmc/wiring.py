@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -74,7 +75,7 @@ class Wiring:
         self._open = {
             position: self._hidden(f"value{position + 1}", (Rule(((1, most),), ((0, most - 1),)),))
             for position in patterns.values()
-            if not self._always(who, lambda prefix, k=position: _gives(prefix, k))  # type: ignore[misc]
+            if not self._always(who, partial(_gives, position=position))
         }
 
     def involves(self, process: int) -> bool:
