@@ -7,6 +7,7 @@ const stepList = new StepList(byId("steps"), player);
 const stateTable = new StateTable(byId("facts"), account);
 const deadlockPanel = new DeadlockPanel(render);
 const address = new Address(byId("link"), player);
+const lacking = new Set(account.lacking);
 const PAN_PIXELS = 80;
 
 let loaded = null;
@@ -50,7 +51,7 @@ function refilter() {
 function pick(target) {
   const [instance, step] = ["instance", "step"].map((key) => target.closest(`[data-${key}]`)?.dataset[key]);
   if (step) player.go(step - player.path.offset);
-  if (!instance || account.lacking.includes(Number(instance))) return;
+  if (!instance || lacking.has(Number(instance))) return;
   byId("follow").value = instance === byId("follow").value ? "" : instance;
   refilter();
 }
@@ -89,7 +90,6 @@ bindCommands([
 
 for (const one of [scene, chart]) if (one) one.viewport.onPick = pick;
 for (const { name } of account.paths) append(byId("paths"), "option", name);
-const lacking = new Set(account.lacking);
 for (const [at, name] of account.instances.entries()) if (!lacking.has(at)) byId("follow").add(new Option(name, at));
 byId("show-scene").hidden = !scene;
 byId("paths").hidden = account.paths.length === 1;
