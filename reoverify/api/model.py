@@ -104,25 +104,28 @@ class Model(Subject):
         """
         given = {"ltl": ltl, "ctl": ctl, "mu": mu, "actl": actl, "team": team}
         asked = [as_property(logic, text) for logic, text in given.items() if text is not None]
-        asked += [] if property is None else [self.named(property)]
         asked += [as_property("deadlock", "")] * deadlock
-        if len(asked) > 1:
+        if len(asked) + (property is not None) > 1:
             raise TypeError("check() takes one property at a time")
         assumptions = {"fair": fair, "weak_fair": weak_fair, "strong_fair": strong_fair}
         fairness = [as_property(k, one) for k, v in assumptions.items() for one in ([v] if isinstance(v, str) else v)]
         settings = Settings(tuple(fairness), witness, allow_unknown_actions, engine)
         if asked:
             return self.prepare(asked[0], settings)()
-        return Results.of([run() for run in [self.prepare(one, settings) for one in self.usual_properties()]])
+        several = self.usual_properties() if property is None else self.named(property)
+        runs = [self.prepare(one, settings) for one in several]
+        return runs[0]() if property in self.properties else Results.of([run() for run in runs])
 
     def usual_properties(self) -> list[Property]:
         """What is checked when nothing is asked for."""
         return list(self.network.properties) or [as_property("deadlock", "")]
 
-    def named(self, name: str) -> Property:
-        for one in self.network.properties:
-            if one.name == name:
-                return one
+    def named(self, name: str) -> list[Property]:
+        """The name of a property in a `for` stands for all of its copies."""
+        declared = self.network.properties
+        found = [one for one in declared if one.name == name]
+        if found := found or [one for one in declared if str(one.name).startswith(f"{name}[")]:
+            return found
         advice = did_you_mean(name, self.properties) or f"it has: {', '.join(self.properties) or 'none'}"
         raise InputError("unknown-name", f"the model has no PROPERTY '{name}'", None, advice)
 

@@ -45,15 +45,10 @@ def asked_properties(model: Model, given: dict[str, Any], sources: Sources) -> t
     asked = [as_property("deadlock", "")] if given["deadlock"] else []
     asked += [as_property(logic, _formula(one, sources)) for logic in _LOGICS for one in given[logic]]
     asked += [*(_vereofy(one, sources) for one in given["formula"])]
-    asked += [model.named(one) for name in given["property"] for one in _elements(name, model.properties)]
+    asked += [one for name in given["property"] for one in model.named(name)]
     fairness = tuple(as_property(kind, _formula(one, sources)) for kind in _FAIRNESS for one in given[kind])
     settings = Settings(fairness, given.get("witness", False), given["allow_unknown_actions"])
     return asked or model.usual_properties(), settings
-
-
-def _elements(name: str, names: list[str]) -> list[str]:
-    """The name of a property in a `for` stands for all of its copies."""
-    return [name] if name in names else [one for one in names if one.startswith(f"{name}[")] or [name]
 
 
 def title(asked: Property) -> str:

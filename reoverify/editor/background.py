@@ -45,8 +45,7 @@ def _verdict(path: str, name: str, unsaved: dict[str, str], includes: list[str])
         model = load_from(
             Texts({Path(file): text for file, text in unsaved.items()}, DISK), path, {"includes": includes}
         )
-        names = [one for one in model.properties if one.partition("[")[0] == name] or [name]
-        results = [model.check(property=one) for one in names]
+        results = [model.check(property=one.name) for one in model.named(name)]
     except ReoverifyError as error:
         return unanswered("error", str(error))
     decisive = min(results, key=lambda result: result.as_expected)

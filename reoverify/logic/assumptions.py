@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ..errors import InputError
 from ..language.checker import as_condition, meaning, never_undefined, typed
 from ..language.parsing import Syntax
 from ..language.printing import unparse
@@ -19,7 +20,7 @@ _EACH = re.compile(r"\s*each\s+(?!(in|div|mod)\b)(?=[^\W\d])")
 
 def assumed_atoms(scope: Scope, span: Span) -> list[Expr]:
     if not (each := _EACH.match(scope.source.text, *span)):
-        return [as_condition(parse_atom(scope, span), scope)]
+        return [_single(parse_atom(scope, span), scope)]
     syntax = parse_atom(scope, (each.end(), span[1]))
     found, is_array = _elements(syntax, scope)
     if not is_array:
@@ -27,6 +28,15 @@ def assumed_atoms(scope: Scope, span: Span) -> list[Expr]:
         message = f"'{unparse(syntax)}' is no array of nodes, instances or transitions"
         raise scope.error("type", message, syntax, "leave out 'each'")
     return [never_undefined(typed(one, syntax, scope, BOOL)) for one in found]
+
+
+def _single(syntax: Syntax, scope: Scope) -> Expr:
+    try:
+        return as_condition(syntax, scope)
+    except InputError as error:
+        if error.code == "type" and _is_array(meaning(syntax, scope)):
+            error.suggestion = f"to assume it of every element, write 'each {unparse(syntax)}'"
+        raise
 
 
 def _elements(syntax: Syntax, scope: Scope) -> tuple[list[Any], bool]:

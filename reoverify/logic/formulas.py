@@ -208,6 +208,14 @@ def has_game(formula: Formula) -> bool:
     return any(isinstance(part, ControllablePre) for part in subformulas(formula))
 
 
+def speaks_of_infinite_runs(formula: Formula) -> bool:
+    """Only these parts ask which runs are fair."""
+    return any(
+        isinstance(part, FairGlobally) or (isinstance(part, Exists) and not part.path.finite)
+        for part in subformulas(formula)
+    )
+
+
 def atoms(formula: Formula, evaluated: bool = False) -> Iterator[Expr]:
     """All that it asks of a state or a step."""
     for part in subformulas(formula, evaluated):

@@ -142,6 +142,15 @@ def test_fairness_is_refused_where_it_means_nothing():
     assert not reoverify.loads(STUCK).check(ltl="F done", weak_fair="A")
 
 
+@pytest.mark.parametrize("engine", ["bdd", "explicit", "sat"])
+def test_weak_and_strong_fairness_keep_no_engine_from_a_safety_property(engine):
+    model = reoverify.loads("""MODULE M { in: A, B; var: int(0,3) x := 0; x < 3 -[ {A} ]-> x := x + 1; -[ {B} ]-> ; }
+        WEAK_FAIR A; STRONG_FAIR B;""")
+    assert model.check(ltl="G next(x) >= x", engine=engine)
+    assert len(model.check(ctl="AG x < 2", engine=engine).run.steps) == 2
+    assert model.check(ltl="F x == 3").notes == ("Assuming WEAK_FAIR A.", "Assuming STRONG_FAIR B.")
+
+
 def test_a_safety_violation_counts_only_if_a_fair_run_goes_on():
     model = reoverify.loads("""MODULE M { in: A, B; var: int(0,3) x := 0;
         x == 0 -[ {A} ]-> x := 3;  x < 2 -[ {B} ]-> x := x + 1;  x == 2 -[ {B} ]-> ;  x == 3 -[ {A} ]-> ; }""")

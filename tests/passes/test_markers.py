@@ -94,6 +94,7 @@ def test_an_error_is_still_that_of_the_model():
         ({"ltl": "G next(pair) "}, "speaks of steps"),
         ({"ltl": "G worker[0].wrok"}, "did you mean 'work'"),
         ({"ltl": "F true", "weak_fair": ["each pair"]}, "is no array"),
+        ({"ltl": "F true", "weak_fair": ["worker"]}, "write 'each worker'"),
     ],
 )
 def test_slips(question, message):

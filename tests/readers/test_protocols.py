@@ -6,7 +6,7 @@ import pytest
 
 from commands import EXAMPLES, run, run_json
 from family_samples import fuzz
-from reoverify import Fault, InputError, LimitError, loads
+from reoverify import Fault, InputError, LimitError, load, loads
 from reoverify.interpreter.graph import explore
 
 COLOUR = "TYPE Colour = enum{RED, GREEN, BLUE};"
@@ -204,6 +204,8 @@ def test_an_expected_failure_decides_the_exit_status(claim, status, tmp_path):
 def test_a_loop_of_properties_is_asked_for_by_its_name():
     found = run_json("check", EXAMPLES / "commit.rsl", "-D", "n=2", "--property", "consent")
     assert [result["name"] for result in found["results"]] == ["consent[1]", "consent[2]"]
+    in_python = load(EXAMPLES / "commit.rsl", defines={"n": 2}).check(property="consent")
+    assert [result.name for result in in_python.results] == ["consent[1]", "consent[2]"]
 
 
 def test_fuzz():

@@ -64,8 +64,9 @@ class Inquiry:
     @cached_property
     def _family(self) -> Products:
         if not (family := self.all_products):
-            advice = "'reoverify lint' names the constraints that conflict"
-            raise InputError("no-product", "the feature model allows no product", self.network.features.where, advice)
+            where, message = self.network.features.where, "the feature model allows no product"
+            message += " that satisfies this" if where and where.source.name == "--product" else ""
+            raise InputError("no-product", message, where, "'reoverify lint' names the constraints that conflict")
         return family
 
     def products(self, members: Expr = expressions.TRUE) -> Products:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...engines.protocol import Assumptions
 from ...engines.results import Result
 from ...errors import InputError
-from ...logic.formulas import FAIR, TRUE
+from ...logic.formulas import FAIR, TRUE, Question, speaks_of_infinite_runs
 from ...logic.paths import deadlock_freedom
 from ...logic.questions import read_assumption, read_question
 from ...model.expressions import Expr
@@ -54,10 +55,17 @@ def _reader(network: Network, asked: Property, settings: Settings) -> Callable[[
         actl = Actl(network, asked, settings.allow_unknown_actions)
         refuse_fairness(settings, f"'{actl.text}'")
         return lambda inquiry: _noted(check_actl(inquiry, actl, asked, settings.witness), notes)
-    question = read_question(network, asked, FAIR if assumptions else TRUE, markers)
-    if not question.takes_fairness:
-        refuse_fairness(settings, f"'{question.text}'")
-        return lambda inquiry: _noted(check_marked(inquiry, markers, question, asked, (), settings.witness), notes)
+    plain = read_question(network, asked, TRUE, own := Markers(network))
+
+    def without_fairness(inquiry: Inquiry) -> Result:
+        return check_marked(inquiry, own, plain, asked, (), settings.witness)
+
+    if not plain.takes_fairness:
+        refuse_fairness(settings, f"'{plain.text}'")
+        return lambda inquiry: _noted(without_fairness(inquiry), notes)
+    if not _may_matter(assumptions, plain, settings.witness):
+        return without_fairness
+    question = read_question(network, asked, FAIR, markers)
     notes = tuple(dict.fromkeys(f"Assuming {_assumption(one)}." for one in network.fairness))
 
     def under_fairness(inquiry: Inquiry) -> Result:
@@ -71,6 +79,16 @@ def _reader(network: Network, asked: Property, settings: Settings) -> Callable[[
         return _noted(result, notes)
 
     return under_fairness
+
+
+def _may_matter(assumptions: Assumptions, question: Question, witness: bool) -> bool:
+    """Weak and strong fairness are machine closed (Abadi and Lamport 1991): every finite run goes on as a fair one.
+
+    Leaving them out of a safety property spares the search for fair cycles, and lets every engine answer.
+    Its witness, though, is an infinite run.
+    """
+    kinds, formulas = {kind for kind, _ in assumptions}, (question.formula, *question.premises)
+    return "fair" in kinds or (bool(kinds) and (witness or any(map(speaks_of_infinite_runs, formulas))))
 
 
 def _idle(inquiry: Inquiry, assumed: list[tuple[Property, Expr]]) -> Iterator[tuple[int, InputError]]:
