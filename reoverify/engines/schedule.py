@@ -5,6 +5,7 @@ from importlib import import_module
 from math import inf
 from typing import Any, NamedTuple
 
+from ..logic.safety import bad_condition
 from ..model.network import Network
 from .explicit import has_graphs
 from .graph_queries import ListStates
@@ -50,7 +51,7 @@ def schedule(
     grace, diagrams, others = _GRACE_OF_A_CHECK if isinstance(query, Check) else _GRACE, inf, inf
     # Diagrams mostly win where components are many and simple, and lose where a few compute with data.
     if len(network.instances) < _MANY_INSTANCES:
-        diagrams = delay + _CHANCE_OF_DIAGRAMS
+        diagrams = inf if _goes_beyond_invariants(query) else delay + _CHANCE_OF_DIAGRAMS
     elif all(one.automaton.builtin or len(one.automaton.transitions) <= _FEW_TRANSITIONS for one in network.instances):
         delay, others = _HEAD_START_ON_A_CONNECTOR, 0
     return [
@@ -59,3 +60,8 @@ def schedule(
         else Entry(name, delay * bool(k), others)
         for k, name in enumerate(able)
     ]
+
+
+def _goes_beyond_invariants(query: Query[Any]) -> bool:
+    """Then the search must list all concurrent steps, and SAT seldom has a proof, so neither is the favourite."""
+    return isinstance(query, Check) and (bool(query.assumptions) or bad_condition(query.formula) is None)
