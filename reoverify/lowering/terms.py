@@ -75,6 +75,10 @@ class Term:
     def is_boolean(self) -> bool:
         return self.low >= 0 and self.high <= 1
 
+    def fits(self, other: "Term") -> bool:
+        """Whether its bounds lie within the other's."""
+        return other.low <= self.low and self.high <= other.high
+
     def __repr__(self) -> str:
         if self.op == "symbol":
             kind, owner, position, rival = self.value

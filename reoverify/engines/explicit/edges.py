@@ -71,9 +71,8 @@ class CompiledGraph:
 
     def label(self, symbol: Term) -> Numbers:
         terms = [step.labels.get(symbol) for step in self._steps]
-        constants = [
-            term.value if term and term.op == "const" and _fits(term, symbol) else symbol.low for term in terms
-        ]
+        # A move that sends a datum outside its type has no edge.
+        constants = [term.value if term and term.op == "const" and term.fits(symbol) else symbol.low for term in terms]
         found: Numbers = np.array(constants, number_type(symbol))[self._moves]
         for move, term in enumerate(terms):
             if term and term.op != "const" and len(edges := self._edges_of_moves[move]):
@@ -116,11 +115,6 @@ class CompiledGraph:
 
 def _varying(step: Move) -> list[Term]:
     return [term for term in dict.fromkeys(step.labels.values()) if term.op != "const"]
-
-
-def _fits(constant: Term, symbol: Term) -> bool:
-    """A move that sends a datum outside its type has no edge."""
-    return symbol.low <= constant.low <= symbol.high
 
 
 def _column(records: Numbers, rows: Numbers | slice, layout: Layout, symbol: Term) -> Numbers:

@@ -62,6 +62,24 @@ def test_arrays_with_computed_indices(item):
     assert found == {(source, step.target) for source, steps in explore(network).steps.items() for step in steps}
 
 
+@pytest.mark.parametrize(
+    "element",
+    [
+        "i == k ? 0 : a[k] + 1",
+        "i == k ? 1 : (a[k] + 1) % 4 - (a[k] == 3 ? 9 : 0)",
+        "i == k ? 0 : (j == k ? (i == j ? 7 : 1) : a[k])",
+        "i == k ? 0 : (k == 0 ? 7 : a[k])",
+    ],
+)
+def test_a_value_that_is_not_chosen_need_not_fit_its_element(element):
+    network, search = search_of(f"""MODULE M {{ var: int(0,3)[4] a := ?; var: int(0,3) i := ?; var: int(0,3) j := ?;
+        let after = [({element}) for k in 0..3];
+        AND(k in 0..3; after[k] in 0..3) -[ ]-> a := after; }}""")
+    graph, _, state = search.side.space
+    found = {(state(source), state(target)) for source, target in zip(graph.sources, graph.targets)}
+    assert found == {(source, step.target) for source, steps in explore(network).steps.items() for step in steps}
+
+
 def test_division_rounds_down():
     network, search = search_of("""MODULE M { var: int(-7,7) x := ?; var: int(-3,3) y := ?;
         var: int(-7,7) q := 0; var: int(-3,3) r := 0;  y != 0 -[ ]-> q := x / y & r := x % y; }""")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ....lowering.builder import Terms
 from ....lowering.terms import FALSE, TRUE, Term
 from .assembly import Assembly
-from .layout import WORD_BITS, Layout
+from .layout import WORD_BITS, Layout, width_of
 from .values import Values
 
 _FEW_CELLS = 2
@@ -29,7 +29,8 @@ class Records:
         """The word after the target may be overwritten."""
         code, layout, updates = self._code, self._layout, dict(updates)
         stores = list(self._take_stores(updates))
-        fixed = layout.pattern({cell: new.value if new.op == "const" else cell.low for cell, new in updates.items()})
+        constants = {cell: new.value for cell, new in updates.items() if new.op == "const" and new.fits(cell)}
+        fixed = layout.pattern({cell: constants.get(cell, cell.low) for cell in updates})
         words = {word: self._replaced(self._values.word(word), *pattern) for word, pattern in fixed.items()}
         for cell, new in updates.items():
             if new.op != "const":
@@ -58,6 +59,9 @@ class Records:
 
     def _shifted(self, value: Term, cell: Term, shift: int | str) -> str:
         distance = self._code.plus(self._values.number(value), -cell.low)
+        if not value.fits(cell):
+            # A value that a later store replaces need not fit, and must not spill into other cells.
+            distance = self._code.value(f"and i64 {distance}, {(1 << width_of(cell)) - 1}")
         return self._code.value(f"shl i64 {distance}, {shift}") if shift else distance
 
     def _store(self, record: str, store: _Store) -> None:
