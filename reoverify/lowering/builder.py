@@ -178,8 +178,11 @@ class Terms:
         return implied(condition, True)
 
     def substitution(self, replacements: Mapping[Term, Term], again: bool = False) -> Callable[[Term], Term]:
-        """Replaces symbols. With `again` also within the replacements, which then must not form a cycle."""
-        kinds, known = 0, dict[Term, Term]() if again else dict(replacements)
+        """Replaces symbols. With `again` also within the replacements, which then must not form a cycle.
+
+        The result means nothing where a replacement is outside its symbol's bounds, but a truth value stays one.
+        """
+        kinds, known = 0, dict[Term, Term]()
         for symbol in replacements:
             kinds |= symbol.kinds
 
@@ -188,10 +191,13 @@ class Terms:
                 return term
             if (found := known.get(term)) is None:
                 if term.op == "symbol":
-                    found = replaced(replacements[term]) if term in replacements else term
+                    found = replacements.get(term, term)
+                    found = replaced(found) if again and found is not term else found
                 else:
                     args = tuple(map(replaced, term.args))
                     found = term if args == term.args else self._rebuilt(term, args)
+                if term.is_boolean and not found.is_boolean:
+                    found = self.eq(found, TRUE)
                 known[term] = found
             return found
 

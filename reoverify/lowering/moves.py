@@ -76,7 +76,9 @@ def solved(terms: Terms, move: Move) -> Move:
         known := _definitions(conjuncts(move.guard), {one.symbol for one in move.inputs})
     ):
         bounds = [terms.within(value, symbol.low, symbol.high) for symbol, value in known.items()]
-        move = Move(move.inputs, terms.all([move.guard, *bounds]), move.updates, move.labels, move.rivals)
+        equations = {sides for symbol, value in known.items() for sides in ((symbol, value), (value, symbol))}
+        others = (fact for fact in conjuncts(move.guard) if fact.op != "eq" or fact.args not in equations)
+        move = Move(move.inputs, terms.all([*others, *bounds]), move.updates, move.labels, move.rivals)
         move = move.mapped(terms.substitution(known, again=True), (i for i in move.inputs if i.symbol not in known))
     return move
 

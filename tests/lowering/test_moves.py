@@ -14,6 +14,7 @@ from reoverify.interpreter.product_state import initial_states
 from reoverify.interpreter.replay import fault_in
 from reoverify.interpreter.steps import Interpreter
 from reoverify.lowering.builder import Terms
+from reoverify.lowering.moves import Input, Move, solved
 from reoverify.lowering.scalars import flatten
 from reoverify.lowering.system import TransitionSystem
 from reoverify.lowering.terms import Kind, Symbol, conjuncts, evaluator, symbols
@@ -152,3 +153,22 @@ def test_a_consequence_holds_wherever_its_condition_does():
                 assert value(pool[-1]) <= value(relaxed), seed
     cases = [terms.all([test, tests[-1]]) for test in tests[3:6]]
     assert terms.relaxed(terms.select(x, cases), Kind.DATUM) is terms.select(x, tests[3:6])
+
+
+@pytest.mark.parametrize("divisor", [1, 2])
+def test_a_truth_value_stays_one_when_a_wider_number_replaces_a_symbol(divisor):
+    terms = Terms()
+    datum = terms.symbol(Symbol(Kind.DATUM, 0), 0, 2 * divisor - 1)
+    cell = terms.symbol(Symbol(Kind.STATE, 0), -1, 5)
+    for value in (0, 1):
+        test = terms.eq(terms.div(datum, terms.const(divisor)), terms.const(value))
+        replaced = terms.substitution({datum: cell})(test)
+        assert replaced.is_boolean
+        for number in range(datum.high + 1):
+            assert evaluator({cell: number})(replaced) == evaluator({datum: number})(test)
+
+
+def test_solving_for_a_bit_leaves_only_its_bounds():
+    terms = Terms()
+    bit, cell = terms.symbol(Symbol(Kind.DATUM, 0)), terms.symbol(Symbol(Kind.STATE, 0), 0, 5)
+    assert solved(terms, Move((Input(bit),), terms.eq(bit, cell), {})).guard is terms.within(cell, 0, 1)

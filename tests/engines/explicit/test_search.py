@@ -80,6 +80,16 @@ def test_a_value_that_is_not_chosen_need_not_fit_its_element(element):
     assert found == {(source, step.target) for source, steps in explore(network).steps.items() for step in steps}
 
 
+def test_a_datum_that_tests_a_bit_sent_from_a_wider_variable():
+    network, search = search_of("""
+        MODULE Sender { out: int(0,1) B; var: int(0,2) x;
+          x < 2 -[ {B} & #B == x ]-> x := x + 1;  x == 2 -[ {} ]-> x := 0; }
+        MODULE Tester { in: int(0,1) B; out: bool C;  -[ {B, C} & #C == (#B == 0) ]-> ; }
+        CIRCUIT main { new Sender(; b); new Tester(b; c); }""")
+    assert outcome(network, search, check_of(network, "G F (#c == false)", "ltl")) == [False]
+    assert outcome(network, search, check_of(network, "F G !(#c == false)", "ltl")) == [True]
+
+
 def test_division_rounds_down():
     network, search = search_of("""MODULE M { var: int(-7,7) x := ?; var: int(-3,3) y := ?;
         var: int(-7,7) q := 0; var: int(-3,3) r := 0;  y != 0 -[ ]-> q := x / y & r := x % y; }""")
