@@ -57,12 +57,8 @@ def any_guard(manager: Manager, events: Sequence[Event]) -> Bdd:
 def find_events(composer: Composer) -> list[Event]:
     """One for each way to pick a part of each mover's behaviour, so that a module has locality too (as in LTSmin)."""
     network, layout, manager = composer.encoding.network, composer.encoding.layout, composer.encoding.manager
-    behaviours, templates, events = (
-        composer.behaviours,
-        dict[Hashable, list[tuple[Template, list[int], list[int]]]](),
-        [],
-    )
-    all_state = set(layout.state)
+    behaviours, all_state, events = composer.behaviours, set(layout.state), []
+    templates: dict[Hashable, list[tuple[Template, list[int], list[int]]]] = {}
 
     def touching(relation: Bdd, changed: list[int]) -> list[int]:
         return list((relation.support() & all_state).union(changed))
