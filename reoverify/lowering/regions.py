@@ -1,8 +1,9 @@
 """Synchronous regions: the parts of a network that can take a step on their own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
+from ..model.expressions import mentioned
 from ..model.network import Network
 from ..model.union_find import UnionFind
 from .modes import Modes
@@ -40,6 +41,9 @@ def find_regions(network: Network, all_modes: Sequence[Modes]) -> list[Region]:
             parts.unite(own)
         for group in network.exclusions:
             parts.unite(slot for members in group for position in members for slot in slots[position])
+    # A move that watches a topology goes before its switch. Switches that watch each other have no such order.
+    for pair in _on_cycles(_watched(network, slots, parts)):
+        parts.unite(pair)
     contextual = {parts.root(slot) for position in lossy for slot in slots[position]}
     regions: dict[int, tuple[dict[int, None], dict[int, None]]] = {}
     for position, own in enumerate(slots):
@@ -49,3 +53,25 @@ def find_regions(network: Network, all_modes: Sequence[Modes]) -> list[Region]:
             if slot < internal:
                 nodes_found[slot] = None
     return [Region(list(nodes), list(members), root in contextual) for root, (nodes, members) in regions.items()]
+
+
+def _watched(network: Network, slots: Sequence[list[int]], parts: UnionFind[int]) -> dict[int, set[int]]:
+    """By the roots of regions: those that can change which of its ports are attached."""
+    conditions = [(own, instance.presence) for own, instance in zip(slots, network.instances)]
+    conditions += (([k], side) for k, node in enumerate(network.nodes) for side in (node.supplied, node.drained))
+    found: dict[int, set[int]] = {}
+    for own, condition in conditions:
+        for owner in mentioned(condition, "at") if condition.op != "const" else ():
+            for slot in own:
+                found.setdefault(parts.root(slot), set()).update(map(parts.root, slots[owner]))
+    return found
+
+
+def _on_cycles(edges: Mapping[int, Set[int]]) -> Iterator[tuple[int, int]]:
+    """The edges that lie on a cycle."""
+    for start in edges.keys() & set[int]().union(*edges.values()):
+        seen = set(reached := [start])
+        for vertex in reached:
+            reached += (fresh := edges.get(vertex, set()) - seen)
+            seen |= fresh
+        yield from ((vertex, start) for vertex in reached if start in edges.get(vertex, ()))

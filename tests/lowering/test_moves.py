@@ -172,3 +172,10 @@ def test_solving_for_a_bit_leaves_only_its_bounds():
     terms = Terms()
     bit, cell = terms.symbol(Symbol(Kind.DATUM, 0)), terms.symbol(Symbol(Kind.STATE, 0), 0, 5)
     assert solved(terms, Move((Input(bit),), terms.eq(bit, cell), {})).guard is terms.within(cell, 0, 1)
+
+
+def test_a_switch_that_only_watches_another_stays_a_region_of_its_own():
+    network = read_rsl("""
+        CIRCUIT Blocker { TOPO(0) = { }  TOPO(1) = { new READER<0>(n;); source[0] = n; } }
+        CIRCUIT main { x = new Blocker(a;);  y = new Blocker(b;);  JOIN(b, x.RECONF_PORT);  c = y.RECONF_PORT; }""")
+    assert len(TransitionSystem(network).regions) == 3

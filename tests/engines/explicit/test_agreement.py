@@ -94,3 +94,17 @@ def test_the_labelled_graph_is_the_interpreters(seed):
     found = [(state(source), steps[label]._replace(target=state(target))) for source, label, target in edges]
     expected = [(source, step) for source, own in explore(network).steps.items() for step in own]
     assert all(edge in expected for edge in found) and all(edge in found for edge in expected)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_switches_that_block_each_other_can_still_coincide(count):
+    """Each attaches a reader that never reads to the node that tells the next one to switch."""
+    network = read_rsl(f"""
+        CIRCUIT Blocker {{ TOPO(0) = {{ }}  TOPO(1) = {{ new READER<0>(n;); source[0] = n; }} }}
+        CIRCUIT main {{ for (i in 0..{count - 1}) {{
+          x[i] = new Blocker(tell[(i + 1) % {count}];);
+          new WRITER<1>(; tell[i]);  JOIN(tell[i], x[i].RECONF_PORT); }} }}""")
+    never_all = check_of(network, f"AG OR(i in 0..{count - 1}; x[i].topo == 0)")
+    for engine in engines_for(network):
+        assert outcome(network, engine, Count(transitions=True)) == interpreted_counts(network)
+        assert outcome(network, engine, never_all) == [True]
