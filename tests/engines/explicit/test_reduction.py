@@ -123,3 +123,12 @@ def test_both_engines_count_a_reduced_family_alike():
             assert explicit.start(network, wall_clock).solve(query) == bdd.start(network, wall_clock).solve(query)
             answered += 1
     assert answered >= 8
+
+
+@pytest.mark.parametrize("head", ["", 'FM="Unused";'])
+@pytest.mark.parametrize(("condition", "present"), [("False", False), ("True xor True", False), ("not False", True)])
+def test_an_edge_that_mentions_no_feature_may_still_be_absent(head, condition, present):
+    text = f'digraph {{ {head} 0 [initial=True]; 0 -> 0 [label="a | True"]; 0 -> 1 [label="b | {condition}"]; }}'
+    model = reoverify.loads(text, "dot", engine="explicit")
+    assert model.check(ctl="EF enabled(b)").holds == present
+    assert model.minimize().states == 1 + present

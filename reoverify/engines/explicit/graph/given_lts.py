@@ -10,6 +10,7 @@ from ....errors import InternalError
 from ....lowering.scalars import flatten
 from ....lowering.system import TransitionSystem
 from ....lowering.terms import Kind, Term
+from ....model.families.products import satisfying
 from ....model.graphs.edge_table import EdgeTable
 from ....model.network import Network
 from ....model.traces import State, Step
@@ -23,7 +24,9 @@ class GivenLts:
     def __init__(self, network: Network, table: EdgeTable) -> None:
         self._network, self._table, names = network, table, table.states.names
         start = np.array([names.index(network.instances[0].automaton.variables[0].initial)])
-        columns = map(np.asarray, (table.sources, table.labels, table.targets))
+        # Without any features, the expression of an edge can still be false.
+        absent = [edge for edge, condition in table.features.items() if satisfying(condition) is None]
+        columns = (np.delete(column, absent) for column in (table.sources, table.labels, table.targets))
         self._graph, self._positions = ordered(len(names), start, *columns).reachable_part()
         self.initial, self.offsets, self.targets = 1, self._graph.starts, self._graph.targets
         self.faulty: Mask = np.zeros(self._graph.size, bool)
