@@ -4,8 +4,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ...logic.safety import bad_condition
-from ...model.expressions import FALSE
+from ...model.expressions import FALSE, conjoin
 from ...model.families.modal import ModalNetwork
+from ...model.families.products import satisfying
 from ...model.graphs.edge_table import as_table
 from ...model.network import Network
 from ..graph_queries import Compare, ListStates, Minimize
@@ -27,6 +28,9 @@ class ExplicitEngine:
 
     def __init__(self, network: Network, clock: Clock) -> None:
         self._network, self._clock, self._table = network, clock, as_table(network)
+        if self._table is not None and satisfying(conjoin(network.features.constraints)) is None:
+            # The table has an initial state, which a system without a product lacks.
+            self._table = None
         self._reduced: dict[str, Reduced] = {}
 
     def solve(self, query: Query[Any]) -> Any:
@@ -57,10 +61,10 @@ class ExplicitEngine:
 
     @cached_property
     def side(self) -> "Side":
-        """Raises a run-time error, and refuses a modal system that has no product."""
+        """Raises a run-time error, and refuses a system that has no product."""
         from .equivalence.labelled import Side
 
-        if isinstance(self._network, ModalNetwork):
+        if isinstance(self._network, ModalNetwork) or (self._table is None and not self._search.initial):
             self.solve(ModalProducts())
         elif self._table is None:
             self._explore()

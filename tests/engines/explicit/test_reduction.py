@@ -12,7 +12,7 @@ from reoverify.engines.explicit.equivalence.contraction import contracted, with_
 from reoverify.engines.explicit.equivalence.quotient import quotient
 from reoverify.engines.explicit.equivalence.refinement import Refinement
 from reoverify.engines.explicit.graph.arrays import ordered
-from reoverify.engines.graph_queries import Minimize
+from reoverify.engines.graph_queries import Compare, Minimize
 from reoverify.engines.protocol import Unknown
 from reoverify.supervision import wall_clock
 
@@ -132,3 +132,17 @@ def test_an_edge_that_mentions_no_feature_may_still_be_absent(head, condition, p
     model = reoverify.loads(text, "dot", engine="explicit")
     assert model.check(ctl="EF enabled(b)").holds == present
     assert model.minimize().states == 1 + present
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ('digraph { FM="False"; 0 [initial=True]; 0 -> 0 [label="a | True"]; }', "dot"),
+        ("CONSTRAINT false;  MODULE M { out: a; -[ {a} ]-> ; }", "rsl"),
+    ],
+)
+def test_a_system_without_features_may_have_no_product(text, format):
+    network = reoverify.loads(text, format).network
+    for query in (Minimize("strong", False), Compare(network, "strong")):
+        with pytest.raises(reoverify.InputError, match="no product"):
+            explicit.start(network, wall_clock).solve(query)
