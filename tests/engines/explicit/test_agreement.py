@@ -12,7 +12,7 @@ from modules import random_module
 from random_formulas import STATES, STOPPED, Formulas, is_state_atom
 from random_teams import RandomTeam
 from reoverify.engines.protocol import Count
-from reoverify.engines.queries import ModalProducts
+from reoverify.engines.queries import ModalProducts, OccurringData
 from reoverify.interpreter.graph import explore, products
 from reoverify.interpreter.product_state import ProductState, initial_states
 from reoverify.interpreter.replay import replay
@@ -108,3 +108,9 @@ def test_switches_that_block_each_other_can_still_coincide(count):
     for engine in engines_for(network):
         assert outcome(network, engine, Count(transitions=True)) == interpreted_counts(network)
         assert outcome(network, engine, never_all) == [True]
+
+
+def test_the_data_at_a_node_are_not_listed_past_an_error():
+    network = read_rsl("MODULE M { out: int(0,3) B; var: int(0,3) x; -[ {B} & #B == x ]-> x := x + 1; }")
+    for engine in engines_for(network):
+        assert outcome(network, engine, OccurringData(0)) == "error"

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ....checking.families import family_of
+from ....checking.faults import Errors
 from ...deciding import Decider
 from ...protocol import Check, Clock, Count, Counts, Query, Unknown
 from ...queries import ModalCheck, ModalProducts, OccurringData
@@ -38,6 +39,7 @@ class GraphSolver:
             case ModalProducts():
                 return space.expression(family.products)
             case OccurringData(node):
+                Errors(space).refuse(space.reachable)
                 steps = map(labelling.step, labelling.flows([node])[1].tolist())
                 return [step.data[node] for step in steps if node in step.data]
         raise Unknown(f"a graph of states does not answer {type(query).__name__}")
