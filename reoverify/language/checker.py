@@ -10,7 +10,7 @@ from .. import limits
 from ..errors import InputError
 from ..model.expressions import TRUE, Expr, active, constant, equal
 from ..model.network import InstanceName, NodeName, Unusable, is_index, selector
-from ..model.types import BOOL, NUMBER, SIGNAL, ArrayType, EnumType, QueueType, SetType, Type, compatible
+from ..model.types import BOOL, NUMBER, SIGNAL, ArrayType, EnumType, QueueType, SetType, StructType, Type, compatible
 from .encoding.containers import converted
 from .encoding.terms import choice, fault, strict
 from .parsing import Syntax
@@ -60,7 +60,7 @@ def typed(found: Any, syntax: Syntax, scope: Scope, expected: Type | None = None
         raise scope.error("hidden-name", f"'{unparse(syntax)}' {found.reason}", syntax)
     elif not isinstance(found, Expr):
         raise scope.error("type", f"'{unparse(syntax)}' is not a value", syntax, _how_to_select(found, syntax))
-    if isinstance(expected, ArrayType | QueueType) and found.type != expected:
+    if isinstance(expected, ArrayType | StructType) and found.type != expected:
         found = converted(found, expected, scope.locate(syntax))
     if expected is not None and not compatible(found.type, expected):
         message = f"expected {expected}, but '{unparse(syntax)}' is {found.type}"

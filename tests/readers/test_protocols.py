@@ -65,6 +65,7 @@ def test_sizes(text, states, transitions):
     [
         ("var: Q q; -[ ]-> q := ^append(q, true);", "more than 2 item"),
         ("out: Q B; var: Q q := queue{true, true}; -[ {B} & #B == ^append(q, true) ]-> ;", "more than 2 item"),
+        ("out: Data[bool] B; var: int(0,3)[2] m := [2, 3]; -[ {B} & ^m == #B ]-> ;", "would be sent"),
         ("var: Q q; len(^tail(q)) == 0 -[ ]-> ;", "tail of an empty queue"),
         ("var: Q q := queue{true}; q[^1] -[ ]-> ;", "past the length"),
         ("var: Q q; -[ ]-> { let unused = ^head(q); }", "head of an empty queue"),
@@ -99,6 +100,30 @@ def test_run_time_errors(items, message):
 )
 def test_what_cannot_happen_is_no_error(text):
     assert loads(text).info().states
+
+
+@pytest.mark.parametrize("shape", ["{}", "{}[2]", "struct {{ {} inner; }}", "queue<{}, 1>"])
+def test_a_queue_keeps_its_contents_in_a_type_with_other_bounds(shape):
+    narrow, wide = (shape.format(f"queue<int({low},1), 2>") for low in (1, 0))
+    model = loads(module("var: Narrow a := ?; var: Wide b; -[ ]-> b := a; -[ ]-> a := same(a);", f"""
+        TYPE Narrow = {narrow}; TYPE Wide = {wide}; FUNCTION Wide same(Wide w) = w;"""))  # fmt: skip
+    assert model.check(ctl="AG OR(w in Wide; w == b) & EX (a == b & b == a) & (a == default <-> a == b)")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "q == tail(queue{1, 2})",
+        "q != queue{2, 2, 2} & queue{2} != queue{2, 2}",
+        "AX q == queue{1}",
+        "first(m) == 2",
+        "first([[2, 3]]) == 2",
+    ],
+)
+def test_a_value_takes_the_encoding_of_its_context(claim):
+    items = "var: queue<int(0,3), 2> q := queue{2}; var: int(0,3)[2][1] m := [[2, 3]];"
+    before = "TYPE Id = int(1,2); FUNCTION Data first(int(0,3)[Id][1] table) = table[0][1];"
+    assert loads(module(items + "-[ ]-> { let t = queue{1}; q := t; }", before)).check(ctl=claim)
 
 
 @pytest.mark.parametrize(

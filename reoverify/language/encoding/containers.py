@@ -11,6 +11,7 @@ from ...model.types import (
     KeyedType,
     QueueType,
     SetType,
+    StructType,
     Type,
     compatible,
     default,
@@ -18,7 +19,21 @@ from ...model.types import (
     set_of,
     values,
 )
-from .terms import choice, count, element, fault, key_position, less, ordinal, outside, part, same, strict, total
+from .terms import (
+    choice,
+    count,
+    element,
+    fault,
+    has_queue,
+    key_position,
+    less,
+    ordinal,
+    outside,
+    part,
+    same,
+    strict,
+    total,
+)
 
 
 def wider(one: Type, other: Type) -> Type:
@@ -34,22 +49,36 @@ def wider(one: Type, other: Type) -> Type:
 def converted(expr: Expr, type: Type, where: Location) -> Expr:
     """The same contents in another type, and a run-time error where they do not fit. Itself, if the two are unlike."""
     match expr.type, type:
-        case QueueType() as own, QueueType() if own.capacity != type.capacity and compatible(own.item, type.item):
+        case QueueType() as own, QueueType() if compatible(own.item, type.item) and not _is_encoded_as(own, type):
             too_long = fault(f"this would put more than {type.capacity} item(s) in a {type}", NUMBER, where)
             number, room = length(expr), type.capacity
-            padded = [*_places(expr), *[_blank(own.item)] * room][:room]
+            places = [converted(place, type.item, where) for place in _places(expr)[:room]]
+            if default(own.item) != default(type.item):
+                places = [choice(less(constant(k), number), one, _blank(type.item)) for k, one in enumerate(places)]
             fitting = choice(less(constant(room), number), too_long, number) if room < own.capacity else number
-            return queue(queue_of(own.item, room), fitting, padded)
+            return queue(type, fitting, places)
         case SetType(key=IntType() as mine), SetType(key=IntType() as theirs) if mine != theirs:
             held = dict(zip(values(mine), membership(expr)))
             kept = _set(type, [held.pop(value, FALSE) for value in values(theirs)])
             lost = fault(f"this set has a member outside {theirs}", type, where)
             return strict(expr, choice(disjoin(held.values()), lost, kept))
-        case ArrayType() as own, ArrayType() if isinstance(own, KeyedType) != isinstance(type, KeyedType):
-            if compatible(own, type):
-                keyed = KeyedType(own.element, own.length, type.key) if isinstance(type, KeyedType) else None
-                return fold(Expr("ite", keyed or ArrayType(own.element, own.length), (TRUE, expr, expr)))
+        case own, ArrayType() | StructType() if compatible(own, type) and not _is_encoded_as(own, type):
+            if not has_queue(type):
+                return fold(Expr("ite", type, (TRUE, expr, expr)))
+            parts = (converted(part(expr, position), inner, where) for position, inner in enumerate(type.parts))
+            return fold(Expr("tuple", type, tuple(parts)))
     return expr
+
+
+def _is_encoded_as(own: Type, type: Type) -> bool:
+    """Types that can be compared may still differ, at any depth, in their keys or in a queue's unused places."""
+    if own == type or not (isinstance(own, ArrayType | StructType) and isinstance(type, ArrayType | StructType)):
+        return True
+    if isinstance(own, KeyedType) != isinstance(type, KeyedType):
+        return False
+    if isinstance(own, QueueType) and default(own) != default(type):
+        return False
+    return all(_is_encoded_as(*pair) for pair in set(zip(own.parts, type.parts)))
 
 
 def length(container: Expr) -> Expr:

@@ -94,11 +94,7 @@ def record(syntax: Syntax, scope: Scope) -> Expr | Untyped:
 def _set(items: Items, syntax: Syntax, scope: Scope, type: Type | None) -> Expr:
     members = _typed(items, type.key if isinstance(type, SetType) else None)
     if not isinstance(type, SetType):
-        key = _item_type(members, syntax, scope)
-        if isinstance(key, IntType):
-            bounds = [bound for member in members for bound in Estimator()(member).box]
-            key = IntType(min(bounds), max(bounds))
-        type = set_type(key, syntax, scope)
+        type = set_type(_item_type(members, syntax, scope), syntax, scope)
     return with_members(constant(default(type), type), members, True, scope.locate(syntax))
 
 
@@ -112,7 +108,10 @@ def _queue(items: Items, syntax: Syntax, scope: Scope, type: Type | None) -> Exp
 def _item_type(items: list[Expr], syntax: Syntax, scope: Scope) -> Type:
     if not items:
         raise scope.error("type", f"nothing here tells the type of '{unparse(syntax)}'", syntax)
-    return items[0].type
+    if not isinstance(items[0].type, IntType):
+        return items[0].type
+    bounds = [bound for item in items for bound in Estimator()(item).box]
+    return IntType(min(bounds), max(bounds))
 
 
 def _record(type: StructType | UnionType, name: Token, entries: list[Syntax], scope: Scope) -> Expr:

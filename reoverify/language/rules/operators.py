@@ -108,6 +108,8 @@ def _alike(first: Any, left: Syntax, second: Any, right: Syntax, scope: Scope) -
     if isinstance(sure.type, SetType | QueueType):
         has_type = isinstance(second, Expr | Cases) or (isinstance(first, Untyped) and _has_members(second))
         own = typed(second, right, scope) if has_type or _exceeds(second, sure.type) else sure
+        if isinstance(second, Untyped) and isinstance(sure.type, QueueType):
+            own = second.typed(sure.type)
         sure = converted(sure, wider(sure.type, own.type), scope.locate(left))
     return sure, typed(second, right, scope, sure.type)
 

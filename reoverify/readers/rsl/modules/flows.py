@@ -15,7 +15,7 @@ from ....language.scopes import Missing, Scope
 from ....model.automata import Port, guarded_transition
 from ....model.estimates import Estimator
 from ....model.expressions import FALSE, TRUE, Expr, conjoin, conjuncts, implies, only, speaks_of_step, subexpressions
-from ....model.types import BOOL, IntType, QueueType, SetType
+from ....model.types import BOOL, ArrayType, IntType, StructType
 from ....supervision import checkpoint
 
 
@@ -111,9 +111,9 @@ def _condition(syntax: Syntax, scope: Scope, ports: Sequence[Port]) -> Expr:
 
 
 def _container_sent(compare: Syntax, scope: Scope, ports: Sequence[Port]) -> Expr | None:
-    """A set or queue that is sent must fit the port's type, whereas a comparison would widen that."""
+    """What is sent takes the port's type, whereas a comparison might convert the datum, and so only filter."""
     left, sign, right = compare.children
-    if sign == "==" and any(port.writes and isinstance(port.type, SetType | QueueType) for port in ports):
+    if sign == "==" and any(port.writes and isinstance(port.type, ArrayType | StructType) for port in ports):
         for port, value in ((left, right), (right, left)):
             if isinstance(datum := meaning(port, scope), Expr) and datum.op == "datum" and ports[datum.value].writes:
                 return Expr("eq", BOOL, (datum, as_expr(value, scope, datum.type)), where=scope.locate(left))
