@@ -11,6 +11,7 @@ from reoverify.interpreter.graph import explore
 
 COLOUR = "TYPE Colour = enum{RED, GREEN, BLUE};"
 PAIR = "TYPE Q = queue<bool, 2>;"
+ADDRESS = "TYPE U = tagged union { signal none; Data to; };"
 ENDS = "MODULE P { out: bool A; -[ {A} ]-> ; } MODULE C { in: int(0,2) B; -[ {B} ]-> ; }"
 
 
@@ -40,6 +41,12 @@ def main(script, before=""):
         (module("var: bool[40] b := ?; init: COUNT(i in 0..39; b[i]) == 39;"), 40, 0),
         (module("in: int(0,2) A; out: int(0,2) B[2]; -[ {A, B[#A]} & #B[#A] == #A & #A < 2 ]-> ;"), 1, 2),
         (module("in: Colour A; out: signal B[Colour]; -[ {A, B[#A]} ]-> ;", COLOUR), 1, 3),
+        # An index without a value is harmless where the flow does not read it.
+        (module("in: A, C; out: signal B[2]; -[ {A} | {C, B[#C]} ]-> ;"), 1, 4),
+        (module("in: A; out: signal B[bool]; var: Q q := ?; -[ {A} | len(q) > 0 & {B[head(q)]} ]-> ;", PAIR), 7, 20),
+        (module("out: signal B[bool]; var: Q q := ?; -[ AND(i in 0..len(q) - 1; B[q[i]]) ]-> ;", PAIR), 7, 14),
+        (module("in: A, B[2]; var: U u := ?; -[ u.tag == to ? {B[u.to]} : {A} ]-> ;", ADDRESS), 3, 6),
+        (module("in: C[bool], B[2]; var: Q q := queue{true}; -[ {C[head(q)], B[#C[head(q)]]} ]-> ;", PAIR), 1, 4),
         (module("var: set<Colour> s := set{RED, BLUE}; for (c in s) { -[ ]-> s := s - set{c}; }", COLOUR), 4, 4),
         (module("var: int(0,3) x; let a = b + 1; let b = x; a < 4 -[ ]-> x := a;"), 4, 3),
         (module("in: int, tagged[2], struct; -[ {int, tagged} ]-> ;"), 1, 8),
@@ -66,6 +73,8 @@ def test_sizes(text, states, transitions):
         ("var: Q q; -[ ]-> q := ^append(q, true);", "more than 2 item"),
         ("out: Q B; var: Q q := queue{true, true}; -[ {B} & #B == ^append(q, true) ]-> ;", "more than 2 item"),
         ("out: Data[bool] B; var: int(0,3)[2] m := [2, 3]; -[ {B} & ^m == #B ]-> ;", "would be sent"),
+        ("out: B[bool]; var: Q q := queue{true}; -[ {B[head(q)]} & ^#B[head(q)] == 2 ]-> ;", "would be sent"),
+        ("out: B[bool]; var: Q q; -[ {B[^head(q)]} ]-> ;", "head of an empty queue"),
         ("var: Q q; len(^tail(q)) == 0 -[ ]-> ;", "tail of an empty queue"),
         ("var: Q q := queue{true}; q[^1] -[ ]-> ;", "past the length"),
         ("var: Q q; -[ ]-> { let unused = ^head(q); }", "head of an empty queue"),

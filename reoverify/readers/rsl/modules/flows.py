@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from .... import limits
-from ....errors import Location
+from ....errors import InputError, Location
 from ....language.checker import as_condition, as_expr, connected, meaning
 from ....language.encoding.terms import outside
 from ....language.parsing import Syntax
@@ -39,9 +39,11 @@ def read_flows(syntax: Syntax | None, scope: Scope, ports: Sequence[Port]) -> It
         try:
             parts = conjuncts(_condition(syntax, scope.within(choose_port=case.port_or_split), ports))
         except _Split as split:
-            if (tried := tried + len(split.cases)) > limits.EXPANSION:
+            covers = split.is_total or _always_reads(syntax, split.identity, case, scope, ports)
+            cases = split.cases if covers else [case.leaving_open(split.identity)]
+            if (tried := tried + len(cases)) > limits.EXPANSION:
                 raise limits.too_many("transitions", scope.locate(syntax)) from None
-            pending += reversed(split.cases)
+            pending += reversed(cases)
             continue
         # An index that may be an error is read only once the rest holds, and likewise a port that does not exist.
         late = [one for one in case.conditions if Estimator()(one).faults]
@@ -49,40 +51,67 @@ def read_flows(syntax: Syntax | None, scope: Scope, ports: Sequence[Port]) -> It
         of_step = [one for one in early if speaks_of_step(one)]
         ordered = [
             *of_step,
-            *(one for one in parts if not _lacks_port(one)),
+            *(one for one in parts if not _faults(one)),
             *late,
-            *(one for one in parts if _lacks_port(one)),
+            *(one for one in parts if _faults(one)),
         ]
         guard = conjoin(one for one in early if one not in of_step)
         yield Flow(guard, conjoin(ordered), scope.within(choose_port=case.port))
 
 
-def _lacks_port(conjunct: Expr) -> bool:
-    return any(part.op == "fault" for part in (conjunct.args if conjunct.op == "eq" else [conjunct]))
+def _faults(conjunct: Expr) -> list[str]:
+    """The messages of those that it is sure to meet, such as that of a port which does not exist."""
+    return [part.value for part in (conjunct.args if conjunct.op == "eq" else [conjunct]) if part.op == "fault"]
+
+
+def _always_reads(syntax: Syntax, identity: object, case: "_Case", scope: Scope, ports: Sequence[Port]) -> bool:
+    """If not, as in `{A} | {C, B[#C]}`, the flow may hold where the index has no value, and so in none of its cases."""
+
+    def port(index: Expr, array: Mapping[Any, Any], where: Location) -> Any:
+        is_probed = _identity(index, array) == identity
+        return _missing(array, "probed", where) if is_probed else case.port(index, array, where)
+
+    try:
+        return any(
+            "probed" in _faults(one) for one in conjuncts(_condition(syntax, scope.within(choose_port=port), ports))
+        )
+    except InputError:
+        # The port's datum is itself an index, which can be read without a value for this one.
+        return False
+
+
+def _missing(array: Mapping[Any, Any], message: str, where: Location) -> Missing:
+    return Missing(next(iter(array.values())).type, message, where)
 
 
 class _Case:
     """A value for each of some indices. The same index may stand in several places, so its text identifies it."""
 
-    def __init__(self, keys: dict[object, int | str | None], conditions: tuple[Expr, ...]) -> None:
-        self._keys, self.conditions = keys, conditions
+    def __init__(
+        self, keys: dict[object, int | str | None], conditions: tuple[Expr, ...], left_open: tuple[object, ...] = ()
+    ) -> None:
+        self._keys, self.conditions, self._open = keys, conditions, left_open
+
+    def leaving_open(self, identity: object) -> "_Case":
+        return _Case(self._keys, self.conditions, (*self._open, identity))
 
     def port(self, index: Expr, array: Mapping[Any, Any], where: Location) -> Any:
         if (identity := _identity(index, array)) not in self._keys:
             return None
-        missing = Missing(next(iter(array.values())).type, "this index is outside the array of ports", where)
-        return array.get(self._keys[identity], missing)
+        return array.get(self._keys[identity], _missing(array, "this index is outside the array of ports", where))
 
     def port_or_split(self, index: Expr, array: Mapping[Any, Any], where: Location) -> Any:
         if found := self.port(index, array, where):
             return found
         cases = dict[int | str | None, Expr](key_cases(index, array).items())
-        if not cases:
+        if not cases or (identity := _identity(index, array)) in self._open:
             return None
         if isinstance(index.type, IntType) and (beyond := outside(index, IntType(min(array), max(array)))) is not FALSE:
             cases[None] = beyond
-        identity = _identity(index, array)
-        raise _Split([_Case(self._keys | {identity: key}, (*self.conditions, case)) for key, case in cases.items()])
+        each = [
+            _Case(self._keys | {identity: key}, (*self.conditions, case), self._open) for key, case in cases.items()
+        ]
+        raise _Split(each, identity, is_total=not any(Estimator()(index)[1:]))
 
 
 def _identity(index: Expr, array: Mapping[Any, Any]) -> object:
@@ -91,8 +120,8 @@ def _identity(index: Expr, array: Mapping[Any, Any]) -> object:
 
 
 class _Split(Exception):
-    def __init__(self, cases: list[_Case]) -> None:
-        self.cases = cases
+    def __init__(self, cases: list[_Case], identity: object, is_total: bool) -> None:
+        self.cases, self.identity, self.is_total = cases, identity, is_total
 
 
 def _condition(syntax: Syntax, scope: Scope, ports: Sequence[Port]) -> Expr:
