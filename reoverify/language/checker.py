@@ -39,7 +39,7 @@ def typed(found: Any, syntax: Syntax, scope: Scope, expected: Type | None = None
             spelling = found.value if isinstance(found.type, EnumType) else None
         if spelling in expected.positions:
             return constant(spelling, expected)
-    if isinstance(found, dict) and "" in found:
+    if isinstance(found, dict) and "" in found and not isinstance(found[""], Transitions):
         found = found[""]
     if expected in (None, BOOL) and (reporter := scope.context.reporter):
         found = _moving(found, reporter) or found
@@ -80,7 +80,7 @@ def _moving(found: Any, reporter: Reporter) -> Expr | None:
 
 def _transitions(found: Any) -> list[Transitions]:
     if isinstance(found, dict):
-        return [one for key, inner in found.items() if is_index(key) for one in _transitions(inner)]
+        return [one for key, inner in found.items() if key == "" or is_index(key) for one in _transitions(inner)]
     return [found] if isinstance(found, Transitions) else []
 
 
@@ -101,7 +101,7 @@ def _how_to_list(syntax: Syntax, found: Type, expected: Type) -> str | None:
 
 
 def _how_to_select(found: Any, syntax: Syntax) -> str | None:
-    key = next(iter(members(found)), None)
+    key = next((key for key in members(found) if key != ""), None)
     return None if key is None else f"select a part, as in {unparse(syntax)}{selector(key)}"
 
 

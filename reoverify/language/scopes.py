@@ -1,11 +1,13 @@
 """What names mean at one place in a text."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Protocol
 
 from ..errors import Location, Source
 from ..model.expressions import Expr
-from ..model.network import InstanceName, Names, bind, own_names
+from ..model.network import InstanceName, Names, own_names
 from ..model.types import Type
 from .parsing import Origin, Syntax
 
@@ -155,7 +157,19 @@ def members(found: Any) -> Mapping[Any, Any]:
 
 
 def transition_names(instance: InstanceName) -> Names:
+    """Each stands under the key "", since a name such as `grant` may occur both with indices and without."""
     names: Names = {}
     for name, positions in instance.automaton.named_transitions.items():
-        bind(names, name, Transitions(instance.position, positions))
+        holder = names
+        for key in _keys(name):
+            holder = holder.setdefault(key, {})
+        holder[""] = Transitions(instance.position, positions)
     return names
+
+
+def _keys(name: str) -> Iterator[int | str]:
+    """A `for` runs over any type, so an index may hold brackets itself: `take[2][[RED, BLUE]]`."""
+    depths = accumulate(((sign == "[") - (sign == "]") for sign in name), initial=0)
+    starts = [position for position, (sign, depth) in enumerate(zip(name, depths)) if sign == "[" and not depth]
+    for start, end in pairwise([0, *starts, len(name)]):
+        yield int(name[start + 1 : end - 1]) if re.fullmatch(r"\[-?\d+\]", name[start:end]) else name[start:end]

@@ -10,7 +10,7 @@ from ..language.parsing import Syntax
 from ..language.printing import unparse
 from ..language.rules.keys import in_order
 from ..language.rules.selection import member_of
-from ..language.scopes import Scope
+from ..language.scopes import Scope, Transitions
 from ..model.expressions import Expr
 from ..model.types import BOOL
 from .reading import Span, parse_atom
@@ -55,6 +55,8 @@ def _is_array(found: Any) -> bool:
 
 def _flattened(found: Any) -> Iterator[Any]:
     if _is_array(found):
+        if isinstance(found.get(""), Transitions):
+            yield found[""]
         for key in in_order(found):
             yield from _flattened(found[key])
     else:

@@ -223,6 +223,14 @@ def test_arrays_of_names_take_keys_and_variables():
     )
 
 
+@pytest.mark.parametrize("type", ["int(-1,0)", "bool", "struct { Data a; }", "set<Data>", "bool[1][2]", "Q"])
+def test_a_name_stands_for_all_of_its_transitions(type):
+    items = "in: A; var: T x; go: -[ {A} ]-> ; for (i in T) { go: -[ ]-> x := i; }"
+    model = loads(module(items, f"{PAIR} TYPE T = {type};"))
+    assert model.check(ltl="G (go & AND(i in T; go[i] -> !A & X x == i))")
+    assert model.check(ltl="G F A & AND(i in T; G F x == i)", weak_fair=["each go"])
+
+
 def test_a_range_over_a_set_may_hold_a_temporal_formula():
     model = loads(module("var: set<Data> s := ?; for (i in s) { -[ ]-> s := s - set{i}; }"))
     assert model.check(ltl="G AND(i in s; F !(i in s))") and model.check(ctl="AG AND(i in s; EX !(i in s))")

@@ -41,6 +41,8 @@ def as_key(syntax: Syntax, scope: Scope, array: Mapping[Any, Any]) -> int | str 
     if isinstance(found, Untyped) and f"[{found.text}]" in array:
         return f"[{found.text}]"
     expr = typed(found, syntax, scope)
+    if expr.op == "const" and (key := key_of(expr.value, expr.type)) in array:
+        return key
     if expr.op == "fault" or not isinstance(expr.type, IntType | EnumType | BoolType):
         return as_number(syntax, scope)
     if any(isinstance(key, int) for key in array):
