@@ -75,6 +75,7 @@ def test_sizes(text, states, transitions):
         ("out: Data[bool] B; var: int(0,3)[2] m := [2, 3]; -[ {B} & ^m == #B ]-> ;", "would be sent"),
         ("out: B[bool]; var: Q q := queue{true}; -[ {B[head(q)]} & ^#B[head(q)] == 2 ]-> ;", "would be sent"),
         ("out: B[bool]; var: Q q; -[ {B[^head(q)]} ]-> ;", "head of an empty queue"),
+        ("out: B[2]; var: Data x; -[ {B} & AND(i in 1 - x..0; ^#B[i] == x + 1) ]-> x := 1;", "value for B[0]"),
         ("var: Q q; len(^tail(q)) == 0 -[ ]-> ;", "tail of an empty queue"),
         ("var: Q q := queue{true}; q[^1] -[ ]-> ;", "past the length"),
         ("var: Q q; -[ ]-> { let unused = ^head(q); }", "head of an empty queue"),
@@ -99,6 +100,8 @@ def test_run_time_errors(items, message):
     "text",
     [
         module("out: B; -[ {B} & #B == 1 ]-> { assert #B == 1; }"),
+        module("out: B[2], C; var: Data x := ?; -[ {B, C} & AND(i in 0..x; #B[i] == #C + 1) & #C == 0 ]-> ;"),
+        module("out: B[2]; var: Data x := ?; -[ AND(i in 0..x; AND(j in x..0; #B[i] == x + 1)) ]-> ;"),
         main(
             "new M(; x); new R(x;);",
             "MODULE M { out: B; -[ {B} & #B == 1 ]-> { assert false; } } MODULE R { in: A; -[ {A} & #A == 0 ]-> ; }",

@@ -7,14 +7,26 @@ from typing import Any, NamedTuple
 from .... import limits
 from ....errors import InputError, Location
 from ....language.checker import as_condition, as_expr, connected, meaning
-from ....language.encoding.terms import outside
+from ....language.encoding.terms import fault, outside
 from ....language.parsing import Syntax
 from ....language.rules.keys import key_cases
-from ....language.rules.ranges import turns_of
+from ....language.rules.ranges import Turn, turns_of
 from ....language.scopes import Missing, Scope
 from ....model.automata import Port, guarded_transition
 from ....model.estimates import Estimator
-from ....model.expressions import FALSE, TRUE, Expr, conjoin, conjuncts, implies, only, speaks_of_step, subexpressions
+from ....model.expressions import (
+    FALSE,
+    TRUE,
+    Expr,
+    active,
+    conjoin,
+    conjuncts,
+    disjoin,
+    implies,
+    only,
+    speaks_of_step,
+    subexpressions,
+)
 from ....model.types import BOOL, ArrayType, IntType, StructType
 from ....supervision import checkpoint
 
@@ -25,6 +37,8 @@ class Flow(NamedTuple):
     condition: Expr
     scope: Scope
     """In which `B[x]` is the port of this case."""
+    checks: Sequence[Expr] = ()
+    """True, or else the run-time error of a send that only some states make."""
 
 
 def read_flows(syntax: Syntax | None, scope: Scope, ports: Sequence[Port]) -> Iterator[Flow]:
@@ -35,9 +49,9 @@ def read_flows(syntax: Syntax | None, scope: Scope, ports: Sequence[Port]) -> It
     pending, tried = [_Case({}, ())], 0
     while pending:
         checkpoint()
-        case = pending.pop()
+        case, checks = pending.pop(), list[Expr]()
         try:
-            parts = conjuncts(_condition(syntax, scope.within(choose_port=case.port_or_split), ports))
+            parts = conjuncts(_condition(syntax, scope.within(choose_port=case.port_or_split), ports, checks))
         except _Split as split:
             covers = split.is_total or _always_reads(syntax, split.identity, case, scope, ports)
             cases = split.cases if covers else [case.leaving_open(split.identity)]
@@ -56,7 +70,7 @@ def read_flows(syntax: Syntax | None, scope: Scope, ports: Sequence[Port]) -> It
             *(one for one in parts if _faults(one)),
         ]
         guard = conjoin(one for one in early if one not in of_step)
-        yield Flow(guard, conjoin(ordered), scope.within(choose_port=case.port))
+        yield Flow(guard, conjoin(ordered), scope.within(choose_port=case.port), checks)
 
 
 def _faults(conjunct: Expr) -> list[str]:
@@ -73,7 +87,7 @@ def _always_reads(syntax: Syntax, identity: object, case: "_Case", scope: Scope,
 
     try:
         return any(
-            "probed" in _faults(one) for one in conjuncts(_condition(syntax, scope.within(choose_port=port), ports))
+            "probed" in _faults(one) for one in conjuncts(_condition(syntax, scope.within(choose_port=port), ports, []))
         )
     except InputError:
         # The port's datum is itself an index, which can be read without a value for this one.
@@ -124,19 +138,34 @@ class _Split(Exception):
         self.cases, self.identity, self.is_total = cases, identity, is_total
 
 
-def _condition(syntax: Syntax, scope: Scope, ports: Sequence[Port]) -> Expr:
+def _condition(syntax: Syntax, scope: Scope, ports: Sequence[Port], checks: list[Expr]) -> Expr:
     """Only an equation that is written as a conjunct sends. One that is left of a call or a folded operator filters."""
     if syntax.data == "conjunction":
-        return connected(conjoin, partial(_condition, ports=ports), syntax.children, scope)
+        return connected(conjoin, partial(_condition, ports=ports, checks=checks), syntax.children, scope)
     if syntax.data == "ranged" and syntax.children[0] == "AND":
-        body = syntax.children[-1]
-        return conjoin([implies(one.condition, _condition(body, one.scope, ports)) for one in turns_of(syntax, scope)])
+        return conjoin([_in_turn(syntax.children[-1], one, ports, checks) for one in turns_of(syntax, scope)])
     if syntax.data == "compare":
         return _container_sent(syntax, scope, ports) or as_condition(syntax, scope)
     return conjoin(
         Expr("or", BOOL, (part, FALSE)) if guarded_transition(ports, TRUE, part).sends else part
         for part in conjuncts(as_condition(syntax, scope))
     )
+
+
+def _in_turn(body: Syntax, turn: Turn, ports: Sequence[Port], checks: list[Expr]) -> Expr:
+    """Under a condition a send only filters, which would drop the step whose value does not fit. It adds a check."""
+    if turn.condition is TRUE or turn.scope.context.unused:
+        return implies(turn.condition, _condition(body, turn.scope, ports, checks))
+    parts, own = list[Expr](), list[Expr]()
+    for part in conjuncts(_condition(body, turn.scope, ports, own)):
+        for port, value, where in guarded_transition(ports, TRUE, part).sends:
+            name, _, type = ports[port]
+            if (beyond := outside(value, type)) is not FALSE:
+                own.append(implies(beyond, fault(f"the value for {name} would be outside {type}", BOOL, where)))
+                part = disjoin([part, conjoin([active(port), beyond])])
+        parts.append(part)
+    checks += (implies(turn.condition, check) for check in own)
+    return implies(turn.condition, conjoin(parts))
 
 
 def _container_sent(compare: Syntax, scope: Scope, ports: Sequence[Port]) -> Expr | None:

@@ -68,6 +68,7 @@ def _effects(syntax: Syntax, scope: Scope, guard: Expr, ports: Sequence[Port]) -
     io, effect = syntax.children[4:]
     for flow in read_flows(io, scope, ports):
         start = guarded_transition(ports, conjoin([guard, flow.guard]), flow.condition)
+        start = _with_conditions(start, flow.checks, ports)
         if effect.data == "updates":
             yield start._replace(updates=tuple(read_updates(present(effect.children), flow.scope)))
         else:
@@ -76,7 +77,7 @@ def _effects(syntax: Syntax, scope: Scope, guard: Expr, ports: Sequence[Port]) -
                 yield _with_conditions(start, conditions, ports)._replace(updates=updates)
 
 
-def _with_conditions(transition: Transition, conditions: list[Expr], ports: Sequence[Port]) -> Transition:
+def _with_conditions(transition: Transition, conditions: Sequence[Expr], ports: Sequence[Port]) -> Transition:
     """The first conditions of a block join the guard or the constraint, up to one that may be an error."""
     estimate, guard, constraint = Estimator(), [transition.guard], [transition.constraint]
     for position, condition in enumerate(conditions):
