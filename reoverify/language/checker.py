@@ -31,7 +31,8 @@ def meaning(syntax: Syntax, scope: Scope) -> Any:
 
 def typed(found: Any, syntax: Syntax, scope: Scope, expected: Type | None = None) -> Expr:
     """The meaning `found` of `syntax` as an expression that is compatible with `expected`."""
-    if isinstance(expected, EnumType) and not (isinstance(found, Expr) and found.type == expected):
+    is_own = found.by_let if isinstance(found, Untyped) else isinstance(found, Expr) and found.type == expected
+    if isinstance(expected, EnumType) and not is_own:
         # States of other formats may be numbers, or share their name with an action.
         spelling = str(syntax.children[0]).strip('"') if syntax.data in ("name", "number", "quoted") else None
         if spelling not in expected.positions and isinstance(found, Expr) and found.op == "const":

@@ -96,6 +96,8 @@ class Untyped(NamedTuple):
     is_set: bool = False
     members: Callable[[Type | None], list[Expr]] | None = None
     """Of a set literal, given their type."""
+    by_let: bool = False
+    """A `let` gave it its name, which so hides an enum's value of that name."""
 
 
 class Function(NamedTuple):

@@ -234,6 +234,22 @@ def test_a_name_stands_for_all_of_its_transitions(type):
     assert model.check(ltl="G F A & AND(i in T; G F x == i)", weak_fair=["each go"])
 
 
+@pytest.mark.parametrize(
+    "items",
+    [
+        "let set_to(on) = y == on; set_to(off) -[ ]-> y := on;",
+        "let off = x ? on : on; -[ ]-> y := off;",
+        "-[ ]-> { let off = x ? off : on; x := true; y := off; }",
+        "-[ ]-> { let before = p; x := true; y := before[false] ? on : off; }",
+        "-[ ]-> { let row = table[x]; x := true; y := row[0] ? on : off; }",
+        "let early = late; ap: first <=> early; ap: late <=> !x; first -[ ]-> y := on;",
+    ],
+)
+def test_a_let_means_what_it_did_where_it_stands(items):
+    state = "var: bool x; var: enum{off, on} y; for (b in bool) { ap: p[b] <=> x == b; ap: table[b][0] <=> !b; }"
+    assert loads(module(state + items)).check(ctl="EX y == on")
+
+
 def test_a_range_over_a_set_may_hold_a_temporal_formula():
     model = loads(module("var: set<Data> s := ?; for (i in s) { -[ ]-> s := s - set{i}; }"))
     assert model.check(ltl="G AND(i in s; F !(i in s))") and model.check(ctl="AG AND(i in s; EX !(i in s))")

@@ -70,13 +70,17 @@ def expanded(let: Let, arguments: list[Any], use: Syntax, scope: Scope) -> Any:
         if let.in_use:
             raise scope.error("recursion", f"'{let.name}' is defined in terms of itself", use)
         checkpoint()
-        inner = let.scope.with_names(dict(zip(let.parameters, arguments)))
+        inner = let.scope.with_names(dict(zip(let.parameters, map(_named_by_let, arguments))))
         inner.context, let.in_use = scope.context, True
         try:
-            let.known[key] = arguments, meaning(let.body, inner)
+            let.known[key] = arguments, _named_by_let(meaning(let.body, inner))
         finally:
             let.in_use = False
     return let.known[key][1]
+
+
+def _named_by_let(found: Any) -> Any:
+    return found._replace(by_let=True) if isinstance(found, Untyped) else found
 
 
 def _unbound(word: Token, type: Type | None, scope: Scope) -> Expr:

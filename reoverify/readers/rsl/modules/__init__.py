@@ -15,7 +15,7 @@ from ....language.rules.datatypes import as_value, indices, key_type
 from ....language.rules.keys import as_constant_key, key_of
 from ....language.rules.ranges import constant_turns
 from ....language.rules.selection import STEP_WORDS
-from ....language.scopes import Scope
+from ....language.scopes import Let, Scope
 from ....model.automata import Automaton, Port, Variable
 from ....model.expressions import Expr, active, conjoin, negate, rewrite
 from ....model.network import Names, NodeName, selector
@@ -66,13 +66,15 @@ class _Module:
     def __init__(self, name: Token, outer: Scope, use: Use) -> None:
         self._name, self._use = name, use
         self._own: dict[str, Any] = {}
+        self._lets: dict[str, Let] = {}
         self.scope = with_words(outer, STEP_WORDS).with_names(self._own)
         self.ports: list[Port] = []
         self.variables: list[Variable] = []
         self.propositions: dict[str, Expr] = {}
 
     def declare_all(self, items: list[Syntax], errors: Errors) -> None:
-        self._own |= (own_lets := lets(items, self.scope))
+        self._lets = lets(items, self.scope)
+        self._own |= self._lets
         for item in items:
             if item.data == "port":
                 with errors.collecting(*(part.children[0] for part in item.iter_subtrees() if "name" in part.data)):
@@ -87,7 +89,7 @@ class _Module:
             for one in placed(items, self.scope, "proposition"):
                 by_name.setdefault(one.syntax.children[0], []).append(one)
             in_any_order([(name, partial(self._proposition, elements)) for name, elements in by_name.items()])
-        for let in own_lets.values():
+        for let in self._lets.values():
             if not let.parameters:
                 with errors.collecting():
                     check_unused(meaning, let.body, self.scope)
@@ -147,6 +149,9 @@ class _Module:
                 raise scope.error("duplicate", f"'{word}' is declared twice in {self._name}", syntax, advice)
             defined[word + "".join(map(selector, keys))] = rewrite(condition, self._port_by_port)
         self._declare(word, so_far[word])
+        for let in self._lets.values():
+            # It may have been read while this name was still unknown, or meant something of the file.
+            let.known.clear()
         self.propositions |= defined
 
     def _port_by_port(self, expr: Expr) -> Expr | None:

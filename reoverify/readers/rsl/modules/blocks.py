@@ -182,12 +182,22 @@ class _Block:
         if isinstance(found, Untyped | Cases):
             with suppress(InputError):
                 found = typed(found, body, scope)
-        if isinstance(waiting := found, Untyped):
-            found = Untyped(lambda type: self._now(waiting.typed(type), run), waiting.text, waiting.is_set)
-        elif isinstance(found, Expr):
-            value, checked = self._evaluating(found, run)
-            return [(checked, scope.with_names({str(word): value}))]
-        return [(run, scope.with_names({str(word): found}))]
+        checked = self._evaluating(found, run)[1] if isinstance(found, Expr) else run
+        return [(checked, scope.with_names({str(word): self._present(found, run)}))]
+
+    def _present(self, found: Any, run: _Run) -> Any:
+        """A meaning, such that later statements do not change it."""
+        match found:
+            case Expr():
+                return self._now(found, run)
+            case Untyped():
+                return found._replace(typed=lambda type: self._now(found.typed(type), run), members=None, by_let=True)
+            case Cases(selector, options, where):
+                settled = [(self._now(case, run), self._present(one, run)) for case, one in options]
+                return Cases(self._now(selector, run), settled, where)
+            case dict():
+                return {key: self._present(one, run) for key, one in found.items()}
+        return found
 
     def _assertion(self, statement: Syntax, run: _Run, scope: Scope) -> Iterable[tuple[_Run, Scope]]:
         claim = statement.children[1]
