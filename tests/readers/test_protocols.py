@@ -139,7 +139,8 @@ def test_a_value_takes_the_encoding_of_its_context(claim):
 
 
 @pytest.mark.parametrize(
-    "atom", ["len(#A) == 0", "#A <= set{RED}", "#A - set{RED} == set{}", "m[#B] == 0", "min(#C, 0) == 0"]
+    "atom",
+    ["len(#A) == 0", "#A <= set{RED}", "#A - set{RED} == set{}", "m[#B] == 0", "min(#C, 0) == 0", "0 in set{0, #C}"],
 )
 def test_a_comparison_that_reads_a_silent_port_is_false(atom):
     model = loads(module("in: set<Colour> A; in: Colour B; in: C; var: Data[Colour] m; -[ ]-> ;", COLOUR))

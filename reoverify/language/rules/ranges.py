@@ -1,6 +1,7 @@
 """Ranges, and the rules of the type checker for what runs over them."""
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from ...model.evaluation import fold
 from ...model.expressions import FALSE, TRUE, Expr, conjoin, constant, disjoin, implies
 from ...model.types import BOOL, NUMBER, EnumType, IntType, QueueType, SetType, Type, Value, set_of, size, values
 from ...supervision import checkpoint
-from ..checker import as_condition, as_expr, as_number, limit_terms, meaning, typed
+from ..checker import as_condition, as_expr, as_number, limit_terms, meaning, never_undefined, typed
 from ..encoding.containers import contains
 from ..encoding.containers import membership as held_by
 from ..encoding.terms import choice, count, outside, same, strict
@@ -123,7 +124,9 @@ def membership(syntax: Syntax, scope: Scope) -> Expr:
     if isinstance(found, Untyped) and not isinstance(item, Untyped):
         value = typed(item, left, scope)
         if found.members:
-            return disjoin(same(value, member) for member in found.members(value.type))
+            listed = found.members(value.type)
+            is_one = disjoin(same(value, member) for member in listed)
+            return never_undefined(reduce(lambda rest, member: strict(member, rest), listed, is_one))
         if found.is_set and isinstance(value.type, EnumType):
             found = found.typed(set_of(value.type))
     container = typed(found, right, scope)
