@@ -103,6 +103,19 @@ def test_formulas_mean_what_their_definition_says(seed):
         assert (engine.solve(query).failing is FALSE) == truth(formula, word, loop), (text_of(formula), word, loop)
 
 
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "F (x == 2 & !previously false)",
+        "X F (x == 3 & previously true)",
+        "x < 2 U (x == 2 & !previously (x == 1 & !(x == 1)))",
+        "!AND(i in 0..0; G (x == 2 -> previously (i > 0 & x == 1)))",
+    ],
+)
+def test_previously_of_a_constant_lets_time_pass(formula):
+    assert loads("MODULE M { var: int(0,3) x; x < 3 -[ ]-> x := x + 1; }").check(ltl=formula)
+
+
 MODEL = "MODULE M { in: signal A, once; var: bool[2] previously; var: bool since; -[ {A} ]-> since := true; }"
 
 

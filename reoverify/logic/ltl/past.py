@@ -149,7 +149,7 @@ class Past(SharedPaths):
             wins[during] = self.until(within, self._given(goal, bit, during))
             passes[during] = self.until(within, self.all_of([holds, ends]))
         later = self.any_of(self.all_of([event, self.next(wins[after])]) for after, event in bit.becomes.items())
-        if bit.becomes[not value] is NEVER:
+        if bit.lasts and bit.becomes[not value] is NEVER:
             return wins[value]
         if bit.lasts and bit.becomes[value] is NEVER:
             # It changes at most once, as that of `once` does.
