@@ -4,6 +4,7 @@ This module holds the entry points and coercions; the rules are in `rules`.
 """
 
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any
 
 from .. import limits
@@ -11,7 +12,7 @@ from ..errors import InputError
 from ..model.expressions import TRUE, Expr, active, constant, equal
 from ..model.network import InstanceName, NodeName, Unusable, is_index, selector
 from ..model.types import BOOL, NUMBER, SIGNAL, ArrayType, EnumType, QueueType, SetType, StructType, Type, compatible
-from .encoding.containers import converted
+from .encoding.containers import converted, wider
 from .encoding.terms import choice, fault, strict
 from .parsing import Syntax
 from .printing import unparse
@@ -86,7 +87,7 @@ def _transitions(found: Any) -> list[Transitions]:
 
 
 def _by_cases(cases: Cases, syntax: Syntax, scope: Scope, expected: Type | None) -> Expr:
-    type = typed(cases.options[0][1], syntax, scope, expected).type
+    type = reduce(wider, (typed(option, syntax, scope, expected).type for _, option in cases.options))
     found = strict(cases.selector, fault(f"there is no '{unparse(syntax)}' for this index", type, cases.where))
     for condition, option in reversed(cases.options):
         found = choice(condition, typed(option, syntax, scope, type), found)

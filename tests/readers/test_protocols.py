@@ -41,6 +41,7 @@ def main(script, before=""):
         (module("var: bool[40] b := ?; init: COUNT(i in 0..39; b[i]) == 39;"), 40, 0),
         (module("in: int(0,2) A; out: int(0,2) B[2]; -[ {A, B[#A]} & #B[#A] == #A & #A < 2 ]-> ;"), 1, 2),
         (module("in: Colour A; out: signal B[Colour]; -[ {A, B[#A]} ]-> ;", COLOUR), 1, 3),
+        (module("out: B; out: signal D[3]; -[ {B, D[#B]} ]-> ;"), 1, 2),
         # An index without a value is harmless where the flow does not read it.
         (module("in: A, C; out: signal B[2]; -[ {A} | {C, B[#C]} ]-> ;"), 1, 4),
         (module("in: A; out: signal B[bool]; var: Q q := ?; -[ {A} | len(q) > 0 & {B[head(q)]} ]-> ;", PAIR), 7, 20),
@@ -249,6 +250,11 @@ def test_a_name_stands_for_all_of_its_transitions(type):
 def test_a_let_means_what_it_did_where_it_stands(items):
     state = "var: bool x; var: enum{off, on} y; for (b in bool) { ap: p[b] <=> x == b; ap: table[b][0] <=> !b; }"
     assert loads(module(state + items)).check(ctl="EX y == on")
+
+
+def test_a_variable_index_selects_among_queues_of_any_capacity():
+    model = loads(main("c[0] = new M<1>; c[1] = new M<2>;", "MODULE M<n> { var: queue<bool, n> q := ?; }"))
+    assert model.check(ctl="len(c[0].q) == 1 -> c[len(c[0].q)].q == c[1].q")
 
 
 def test_a_range_over_a_set_may_hold_a_temporal_formula():

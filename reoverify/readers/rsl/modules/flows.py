@@ -122,6 +122,8 @@ class _Case:
             return None
         if isinstance(index.type, IntType) and (beyond := outside(index, IntType(min(array), max(array)))) is not FALSE:
             cases[None] = beyond
+        # If the index is an output's datum, its case reads as a send, and one that cannot be would be an error.
+        cases = {key: case for key, case in cases.items() if Estimator()(case).box.high}
         each = [
             _Case(self._keys | {identity: key}, (*self.conditions, case), self._open) for key, case in cases.items()
         ]
