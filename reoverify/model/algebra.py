@@ -120,11 +120,12 @@ def side_by_side(left: Network, right: Network, names: tuple[str, str] = ("left"
         return only(node + nodes for node in expr.value) if expr.op == "only" else None
 
     moved = [i._replace(nodes=tuple(n + nodes for n in i.nodes), presence=shifted(i.presence)) for i in right.instances]
+    open_as_before = (n._replace(supplied=shifted(n.supplied), drained=shifted(n.drained)) for n in right.nodes)
     sides = zip(names, (left.instances, moved))
     return Network(
         f"{left.name} with {right.name}",
         tuple(one._replace(name=f"{name}.{one.name}".rstrip(".")) for name, side in sides for one in side),
-        left.nodes + right.nodes,
+        (*left.nodes, *open_as_before),
         {names[0]: left.names, names[1]: shifted(right.names)},
         left.features.joined(right.features)._replace(tree=None),
         exclusions=left.exclusions

@@ -41,7 +41,7 @@ class Node(NamedTuple):
     visible: bool
     rules: tuple[Rule, ...] = STANDARD
     supplied: Expr = FALSE
-    """The products in which the environment is one more writer, always ready."""
+    """The products and topologies in which the environment is one more writer, always ready."""
     drained: Expr = FALSE
     """Likewise, one more reader."""
     marker: bool = False

@@ -36,6 +36,13 @@ def test_joined_outputs_fire_together():
     assert joined.compare(circuit("new FIFO1(a; m); new FIFO1(b; x); new SYNC_DRAIN_EQUAL_DATA(m, x;); x = NULL;"))
 
 
+def test_a_port_that_a_topology_declares_follows_its_own_switch():
+    switched = circuit("new FIFO1(n; m); sink[0] = m; TOPO(1) = { } TOPO(0) = { source[0] = n; }")
+    other = circuit("new FIFO1(p; q); new FIFO1_FULL<0>(r; s);")
+    for model in (switched, switched.join(other), other.join(switched)):
+        assert model.check(ctl="enabled(n)") and "n" in model.info().interface["inputs"]
+
+
 def test_joins_nest():
     cell = reoverify.builtin("FIFO1")
     cells = [cell.rename({"A": a, "B": b}) for a, b in (("A", "x"), ("x", "y"), ("y", "B"))]

@@ -252,6 +252,12 @@ def test_a_let_means_what_it_did_where_it_stands(items):
     assert loads(module(state + items)).check(ctl="EX y == on")
 
 
+def test_queues_that_are_sent_in_a_circle_have_one_state_for_their_contents():
+    model = loads("""MODULE M { out: queue<bool, 1> B, C; var: queue<bool, 1> x;
+        -[ {B, C} & #B == #C & #C == #B ]-> x := #B; }""")
+    assert model.info().states == 3 and model.check(ctl="AG (len(x) == 0 -> x == queue{})")
+
+
 def test_a_variable_index_selects_among_queues_of_any_capacity():
     model = loads(main("c[0] = new M<1>; c[1] = new M<2>;", "MODULE M<n> { var: queue<bool, n> q := ?; }"))
     assert model.check(ctl="len(c[0].q) == 1 -> c[len(c[0].q)].q == c[1].q")

@@ -64,6 +64,9 @@ SAMPLES = {
         MODULE Tick { in: A; var: bool on := false; -[ {} ]-> on := !on; on -[ {A} ]-> ; }
         CIRCUIT Switch { source[0] = A; sink[0] = B; new SYNC(A; B); TOPO(0) = { new Tick(A;); } TOPO(2) = { } }
         CIRCUIT main { s = new Switch(a; b) with initial_topo = 2; pick = NODE; join(pick, s.RECONF_PORT); }""",
+    "switched_ports.rsl": """
+        CIRCUIT main { new FIFO1(n; m); new FIFO1(o; p); source[1] = o; sink[1] = p;
+          TOPO(0) = { source[0] = n; } TOPO(1) = { sink[0] = m; } }""",
     "stateless.rsl": """
         TYPE Data = int(5,5);
         CIRCUIT main { new SYNC(in; out); new GENERIC_ASYNC<9, 0>(a, b, c, d, e, f, g, h, i;); }""",

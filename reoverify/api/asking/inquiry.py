@@ -21,6 +21,7 @@ from ...logic.safety import bad_condition
 from ...model import expressions
 from ...model.expressions import FALSE, Expr
 from ...model.families.modal import ModalNetwork
+from ...model.families.products import in_any_topology
 from ...model.network import Network, Property
 from ...model.traces import Evidence
 from ...passes.cone_of_influence import reduced
@@ -74,6 +75,7 @@ class Inquiry:
         return Products(self.space, members, self._family.among)
 
     def in_some_product(self, condition: Expr) -> bool:
+        condition = in_any_topology(self.network, condition)
         return bool(condition.value) if condition.op == "const" else bool(self.products(condition))
 
     def failing(self, members: Expr) -> Products | None:

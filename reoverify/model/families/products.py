@@ -7,9 +7,10 @@ from typing import Any
 
 from ...supervision import checkpoint
 from ..automata import Automaton
-from ..expressions import FALSE, TRUE, Expr, constant, mentioned
+from ..expressions import FALSE, TRUE, Expr, constant, disjoin, mentioned
 from ..network import FeatureModel, InstanceName, Network
 from ..substitution import folded, map_transition, substitute
+from ..types import values
 from .modal import ModalNetwork
 
 
@@ -35,6 +36,18 @@ def satisfying(expr: Expr) -> list[str] | None:
         if (others := satisfying(given(expr, {names[0]: chosen}))) is not None:
             return [names[0], *others] if chosen else others
     return None
+
+
+def in_any_topology(network: Network, condition: Expr) -> Expr:
+    """The products in which a condition on features and on the topologies of switches can hold."""
+
+    def within(switch: int, topology: Expr) -> Expr:
+        return substitute(condition, lambda part: topology if part.op == "at" and part.value == switch else None)
+
+    for switch in mentioned(condition, "at"):
+        (current,) = network.instances[switch].automaton.variables
+        condition = disjoin([within(switch, constant(number)) for number in values(current.type)])
+    return condition
 
 
 def specialise(network: Network, product: frozenset[str]) -> Network:

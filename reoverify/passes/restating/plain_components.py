@@ -50,10 +50,18 @@ class _PlainComponents(Rebuilding):
         network = self._network
         actions = network.actions if len(network.instances) > 1 else ()
         asked = [t.constraint for automaton in {i.automaton for i in network.instances} for t in automaton.transitions]
-        watched = {owner for e in (*asked, *(i.presence for i in network.instances)) for owner in mentioned(e, "at")}
+        switched = [
+            (position, side)
+            for position, node in enumerate(network.nodes)
+            for side in (node.supplied, node.drained)
+            if mentioned(side, "at")
+        ]
+        asked += (*(side for _, side in switched), *(instance.presence for instance in network.instances))
+        watched = {owner for condition in asked for owner in mentioned(condition, "at")}
         helped = watched.union(*(members for group in network.exclusions for members in group))
         helped |= {position for position, i in enumerate(network.instances) if mentioned(i.presence, "at")}
         arbitrated = {node for node in range(len(network.nodes)) if not native(node)} | set(actions)
+        arbitrated.update(position for position, _ in switched)
         for position in sorted(helped):
             arbitrated.update(self._guard(position))
         for node in sorted(arbitrated):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ....language.encoding.terms import has_queue, is_canonical
 from ....model.automata import Automaton, Transition, free_variables
-from ....model.expressions import Expr, active, conjoin, implies
+from ....model.expressions import Expr, active, conjoin, implies, mentioned
 
 
 def canonical_start(automaton: Automaton) -> Expr:
@@ -25,7 +25,9 @@ def with_canonical_values(automaton: Automaton) -> Automaton:
     }
 
     def constrained(transition: Transition) -> Transition:
-        sent, activity = {send.target for send in transition.sends}, transition.activity
+        targets, activity = {send.target for send in transition.sends}, transition.activity
+        # Data that are sent in a circle are as free as if they were not sent.
+        sent = targets - {one.target for one in transition.sends if targets & set(mentioned(one.value, "datum"))}
         if activity.op == "only":
             parts = [data[port] for port in sorted(activity.value - sent) if port in data]
         else:
