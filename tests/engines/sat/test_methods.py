@@ -134,6 +134,22 @@ def test_a_rotation_is_a_symmetry_unless_the_start_breaks_it():
     assert not finish(find_symmetries(Machine(terms, cells, Move((), TRUE, even | {cells[0]: TRUE}), moves), {}))
 
 
+@pytest.mark.parametrize("unread", [(3, 5), (2, 5), (5, 2), (3, 3)])
+def test_cells_are_symmetric_only_if_their_domains_are(unread):
+    """No index selects the last entry of a table, so that tells two processes apart only by their domains."""
+    terms, moves, cells = Terms(), [], []
+    for owner, last in enumerate(unread):
+        cells += (own := [terms.symbol(Symbol(Kind.STATE, owner, k), 0, high) for k, high in enumerate((2, 7, 1))])
+        index, x, done = own
+        entry = terms.select(index, [*map(terms.const, (1, 2, last))])
+        moves += (Move((), terms.not_(done), update) for update in ({index: TRUE}, {index: FALSE}, {x: entry}))
+        moves.append(Move((), terms.mod(x, terms.const(2)), {done: TRUE}))
+    machine = Machine(terms, cells, Move((), TRUE, dict.fromkeys(cells, FALSE)), moves)
+    assert bool(finish(find_symmetries(machine, small_domains(machine, 16)))) == (unread[0] == unread[1])
+    target = terms.all([cells[2], terms.eq(cells[1], terms.const(2))])
+    assert_right(finish(Ic3(machine).search(target, lambda _: False)), machine, distances(machine), target, None)
+
+
 def test_what_colours_cannot_tell_apart_need_not_be_a_symmetry():
     """The Petersen graph is strongly regular, so colour refinement suggests wrong permutations."""
     terms, pairs = Terms(), Random(0).sample([*combinations(range(5), 2)], 10)

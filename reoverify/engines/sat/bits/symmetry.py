@@ -153,7 +153,9 @@ class _Graph:
     def _domain(self, symbol: Term) -> int:
         if self._has_names(symbol):
             return self._among(symbol, self._possible(symbol))
-        return self._node(("range", str(symbol.low), str(symbol.high)), [(0, self._term(symbol))])
+        # A domain may have values from options that no index selects, and which the graph therefore lacks.
+        label = "range", str(symbol.low), str(symbol.high), str(self._domains.get(symbol))
+        return self._node(label, [(0, self._term(symbol))])
 
     def _term(self, term: Term) -> int:
         if term not in self._known:
