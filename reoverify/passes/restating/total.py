@@ -21,7 +21,10 @@ _REMEMBERED = 4_096
 
 
 def simplify(expr: Expr, replacement: Replacement = lambda _: None) -> Expr:
-    """Afterwards only variables and data are selected from, and only at fixed positions."""
+    """Afterwards only variables and data are selected from, and only at fixed positions.
+
+    It takes every part for defined, so an expression that may compare an undefined one needs `total` first.
+    """
     return substitute(expr, replacement, _simplified)
 
 
