@@ -88,3 +88,19 @@ def test_context_rule_that_helpers_would_change_is_spelt_out():
 
 def test_size_is_linear():
     assert len(write_rsl(chain(1000))) < 12 * len(write_rsl(chain(100)))
+
+
+@pytest.mark.parametrize(
+    "effect",
+    [
+        "a[i] := #A <= 1 ? 1 : 2; a[1 - i] := 0;",
+        "a[i] := u.m <= 3 ? 1 : 2; a[1 - i] := 0;",
+        "if (i == 0) { u := U{o: 2}; } a[i] := u.m == 0 ? 1 : 2; a[1 - i] := 0;",
+        "s.f := ?; s.g := u.m >= 0 ? 1 : 2;",
+    ],
+)
+def test_a_comparison_with_an_undefined_side_stays_false_in_an_update(effect):
+    text = f"""TYPE U = tagged union {{ int(0,3) m; int(0,3) o; }}; TYPE S = struct {{ bool f; int(0,2) g; }};
+    MODULE M {{ in: A; out: int(0,4) B; var: U u := U{{o: 1}}; var: int(0,2)[2] a; var: int(0,1) i; var: S s;
+      -[ !B ]-> {{ {effect} }} -[ {{B}} & #B == a[0] + s.g ]-> ; -[ {{}} ]-> i := 1 - i; }}"""
+    assert_round_trip(read_rsl(text))

@@ -28,7 +28,7 @@ from ....model.types import (
     UnionType,
     fits,
 )
-from ....passes.restating.total import part, simplify
+from ....passes.restating.total import part, simplify, total
 from ..identifiers import Identifiers, renamings, unicode_word
 from .containers import container_text
 from .transitions import printable, printable_condition
@@ -216,7 +216,7 @@ class File:
                 case "fault":
                     return written(stand_in := simplify(expr)) or stand_in
                 case "store":
-                    return rewrite(simplify(expr), written)
+                    return rewrite(total(expr), written)
                 case "const" if isinstance(type, EnumType):
                     return _verbatim(self._spelt.get(expr.value, expr.value))
                 case "const" | "tagged" if isinstance(type, UnionType):

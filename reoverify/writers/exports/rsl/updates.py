@@ -11,7 +11,7 @@ from ....model.automata import Assignment, Automaton, Transition, free_variables
 from ....model.expressions import FALSE, Expr, conjoin, conjuncts, constant, equal, mentioned
 from ....model.substitution import map_transition, substitute
 from ....model.types import UnionType, size, values
-from ....passes.restating.total import part, part_types, simplify
+from ....passes.restating.total import part, part_types, total
 
 
 def places(place: Expr, value: Expr) -> list[tuple[Expr, Expr | None]] | None:
@@ -26,7 +26,7 @@ def places(place: Expr, value: Expr) -> list[tuple[Expr, Expr | None]] | None:
     elif not mentioned(value, "next"):
         return [(place, value)]
     elif not isinstance(place.type, UnionType):
-        parts = [(part(place, at), part(simplify(value), at)) for at in range(len(part_types(place.type)))]
+        parts = [(part(place, at), part(total(value), at)) for at in range(len(part_types(place.type)))]
     found = [places(*one) for one in parts]
     return None if not found or None in found else [assignment for one in found for assignment in one or ()]
 
