@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from threading import Event, Lock
 from time import sleep
@@ -100,7 +100,7 @@ class _Dispatcher:
     ) -> None:
         self._entries = {one.engine: one for one in entries}
         self._workers = workers
-        self._query_for = query_for
+        self._query_for = cache(query_for)
         self._clock = clock
         self._bell, self._conditions, self._begun = Event(), current_conditions(), clock()
         self._waiting, self._running, self._evicted = list(entries), list[str](), list[str]()
@@ -114,7 +114,11 @@ class _Dispatcher:
                 self._start(self._waiting.pop(0).engine)
             if not self._running:
                 self._start(self._evicted.pop(0))
-            self._bell.wait(min([POLL_SECONDS, *(one.delay - elapsed for one in self._waiting)]))
+            for one in self._waiting:
+                # Making its query can take long, and until it starts, a core is free for that.
+                if 2 * elapsed >= one.delay:
+                    self._query_for(one.engine)
+            self._bell.wait(min([POLL_SECONDS, *(self._begun + one.delay - self._clock() for one in self._waiting)]))
             self._bell.clear()
             for name in list(self._running):
                 self._reached[name] = self._workers[name].process.progress
