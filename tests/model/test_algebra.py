@@ -43,6 +43,11 @@ def test_a_port_that_a_topology_declares_follows_its_own_switch():
         assert model.check(ctl="enabled(n)") and "n" in model.info().interface["inputs"]
 
 
+def test_topologies_may_be_numbered_far_apart():
+    model = circuit("new FIFO1(n; m); TOPO(0) = { source[0] = n; } TOPO(2000000000) = { sink[0] = m; }")
+    assert model.interface() == {"inputs": ["n"], "outputs": ["m"], "inner": []}
+
+
 def test_joins_nest():
     cell = reoverify.builtin("FIFO1")
     cells = [cell.rename({"A": a, "B": b}) for a, b in (("A", "x"), ("x", "y"), ("y", "B"))]

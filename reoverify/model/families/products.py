@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from ...supervision import checkpoint
@@ -10,7 +11,7 @@ from ..automata import Automaton
 from ..expressions import FALSE, TRUE, Expr, constant, disjoin, mentioned
 from ..network import FeatureModel, InstanceName, Network
 from ..substitution import folded, map_transition, substitute
-from ..types import values
+from ..types import fits, values
 from .modal import ModalNetwork
 
 
@@ -44,9 +45,13 @@ def in_any_topology(network: Network, condition: Expr) -> Expr:
     def within(switch: int, topology: Expr) -> Expr:
         return substitute(condition, lambda part: topology if part.op == "at" and part.value == switch else None)
 
+    named = mentioned(condition, "const")
     for switch in mentioned(condition, "at"):
         (current,) = network.instances[switch].automaton.variables
-        condition = disjoin([within(switch, constant(number)) for number in values(current.type)])
+        # Topologies may be numbered far apart, so one stands for all that the condition does not name.
+        other = islice((number for number in values(current.type) if number not in named), 1)
+        numbers = [*(number for number in named if fits(number, current.type)), *other]
+        condition = disjoin([within(switch, constant(number)) for number in numbers])
     return condition
 
 
