@@ -4,12 +4,12 @@ import io
 import os
 import pickle
 from dataclasses import fields
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from ...model.network import Network
 
 Kind = Literal["start", "call", "visit", "progress", "result", "error"]
-_KINDS: tuple[Kind, ...] = ("start", "call", "visit", "progress", "result", "error")
+_KINDS: tuple[Kind, ...] = get_args(Kind)
 _LENGTH_BYTES = 8
 
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from ....checking.families import family_of
-from ....checking.faults import Errors
 from ...deciding import Decider
 from ...protocol import Check, Clock, Count, Counts, Query, Unknown
 from ...queries import ModalCheck, ModalProducts, OccurringData
@@ -39,7 +38,7 @@ class GraphSolver:
             case ModalProducts():
                 return space.expression(family.products)
             case OccurringData(node):
-                Errors(space).refuse(space.reachable)
+                _ = family.reachable  # It raises a run-time error.
                 steps = map(labelling.step, labelling.flows([node])[1].tolist())
                 return [step.data[node] for step in steps if node in step.data]
         raise Unknown(f"a graph of states does not answer {type(query).__name__}")
